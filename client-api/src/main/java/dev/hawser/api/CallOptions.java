@@ -1,0 +1,132 @@
+package dev.hawser.api;
+
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.model.Progress;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Settings for one call. Immutable. */
+public final class CallOptions {
+  private static final CallOptions DEFAULTS = builder().build();
+  private static final int MAX_KEY_LENGTH = 256;
+
+  private final @Nullable Duration timeout;
+  private final @Nullable Duration idleTimeout;
+  private final @Nullable String key;
+  private final boolean idempotent;
+  private final @Nullable Consumer<Progress> onProgress;
+  private final Map<String, @Nullable Object> meta;
+
+  private CallOptions(Builder builder) {
+    timeout = builder.timeout;
+    idleTimeout = builder.idleTimeout;
+    key = builder.key;
+    idempotent = builder.idempotent;
+    onProgress = builder.onProgress;
+    meta = builder.meta;
+  }
+
+  /** Returns the options of a call that names none. */
+  public static CallOptions defaults() {
+    return DEFAULTS;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  public Optional<Duration> timeout() {
+    return Optional.ofNullable(timeout);
+  }
+
+  public Optional<Duration> idleTimeout() {
+    return Optional.ofNullable(idleTimeout);
+  }
+
+  public Optional<String> key() {
+    return Optional.ofNullable(key);
+  }
+
+  public boolean isIdempotent() {
+    return idempotent;
+  }
+
+  public Optional<Consumer<Progress>> onProgress() {
+    return Optional.ofNullable(onProgress);
+  }
+
+  public Map<String, @Nullable Object> meta() {
+    return meta;
+  }
+
+  /** Collects the options. A bad value is refused with {@code INVALID_CONFIG}. */
+  public static final class Builder {
+    private @Nullable Duration timeout;
+    private @Nullable Duration idleTimeout;
+    private @Nullable String key;
+    private boolean idempotent;
+    private @Nullable Consumer<Progress> onProgress;
+    private Map<String, @Nullable Object> meta = JsonObject.EMPTY;
+
+    private Builder() {}
+
+    /** Sets the time for the call in all, with any wait for the connection and any resend. */
+    public Builder timeout(Duration value) {
+      timeout = Require.positive("timeout", value);
+      return this;
+    }
+
+    /**
+     * Sets how long the call may go without progress. By default only tool calls have such a limit.
+     */
+    public Builder idleTimeout(Duration value) {
+      idleTimeout = Require.positive("idleTimeout", value);
+      return this;
+    }
+
+    /**
+     * Labels a tool call or raw request, so that it can be recognised among the {@linkplain
+     * LifecycleSnapshot#recoveredCalls() recovered calls}. The key is stored and never sent.
+     */
+    public Builder key(String value) {
+      Require.that(
+          value.length() <= MAX_KEY_LENGTH && Require.hasNoControls(value),
+          "A call's key must be at most "
+              + MAX_KEY_LENGTH
+              + " characters, with no control characters");
+      key = value;
+      return this;
+    }
+
+    /** Allows a tool call or raw request to be sent again although it may already have run. */
+    public Builder idempotent(boolean value) {
+      idempotent = value;
+      return this;
+    }
+
+    /**
+     * Hears the call's progress, in order, on the callback executor. The result is held back for up
+     * to 250 ms so that it follows the last of them.
+     */
+    public Builder onProgress(Consumer<Progress> value) {
+      onProgress = value;
+      return this;
+    }
+
+    /**
+     * Adds JSON members to the request's {@code _meta}. The protocol's own keys are not replaced.
+     */
+    public Builder meta(Map<String, ?> value) {
+      meta = JsonValues.freezeObject(value);
+      return this;
+    }
+
+    public CallOptions build() {
+      return new CallOptions(this);
+    }
+  }
+}

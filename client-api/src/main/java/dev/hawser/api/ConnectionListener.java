@@ -1,0 +1,31 @@
+package dev.hawser.api;
+
+/**
+ * Watches connections. Each method is given the name of the server.
+ *
+ * <p>The events of one connection arrive in order, on the callback executor, and a listener may
+ * call the client. If listeners fall behind, phases, catalogues, progress and updates are merged
+ * into the latest, and deviations are dropped; {@link Counters} shows how many.
+ */
+public interface ConnectionListener {
+  /** The connection entered a phase. */
+  default void onPhase(String server, PhaseChange change) {}
+
+  /** What the server offers has really changed, or a list's error or truncation has. */
+  default void onCatalog(String server, CatalogChange change) {}
+
+  /** The discovery cache was consulted for a new generation. */
+  default void onDiscoveryCache(String server, CacheStatus status) {}
+
+  /**
+   * A resource was updated. This also hears updates that no {@link SubscriptionListener} does:
+   * those of a sub-resource, and of a subscription inherited from the store.
+   */
+  default void onResourceUpdate(String server, ResourceUpdate update) {}
+
+  /** The server refused to restore a subscription, which has ended. */
+  default void onSubscriptionEnded(String server, String uri, McpException cause) {}
+
+  /** The server departed from the specification, and was forgiven. */
+  default void onDeviation(String server, ProtocolDeviation deviation) {}
+}

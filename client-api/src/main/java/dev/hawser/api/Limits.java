@@ -1,0 +1,192 @@
+package dev.hawser.api;
+
+/** How much one server may make the client hold. There is no value for "no limit". */
+public final class Limits {
+  private static final Limits DEFAULTS = builder().build();
+
+  private final int maxMessageBytes;
+  private final int maxJsonDepth;
+  private final int maxJsonValues;
+  private final int maxAssemblyBytes;
+  private final int maxPendingCalls;
+  private final int maxListPages;
+  private final int maxListItems;
+  private final int maxSubscriptions;
+  private final int maxUriBytes;
+  private final int maxInputRounds;
+  private final int maxQueuedEvents;
+  private final int stderrTailBytes;
+
+  private Limits(Builder builder) {
+    maxMessageBytes = builder.maxMessageBytes;
+    maxJsonDepth = builder.maxJsonDepth;
+    maxJsonValues = builder.maxJsonValues;
+    maxAssemblyBytes = builder.maxAssemblyBytes;
+    maxPendingCalls = builder.maxPendingCalls;
+    maxListPages = builder.maxListPages;
+    maxListItems = builder.maxListItems;
+    maxSubscriptions = builder.maxSubscriptions;
+    maxUriBytes = builder.maxUriBytes;
+    maxInputRounds = builder.maxInputRounds;
+    maxQueuedEvents = builder.maxQueuedEvents;
+    stderrTailBytes = builder.stderrTailBytes;
+  }
+
+  /** Returns the defaults. */
+  public static Limits defaults() {
+    return DEFAULTS;
+  }
+
+  /** Starts from the defaults. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Returns the size of one message; 16 MiB by default. */
+  public int maxMessageBytes() {
+    return maxMessageBytes;
+  }
+
+  /** Returns how deep the JSON of a message may nest; 100 by default. */
+  public int maxJsonDepth() {
+    return maxJsonDepth;
+  }
+
+  /** Returns how many JSON values one message may hold; 1,000,000 by default. */
+  public int maxJsonValues() {
+    return maxJsonValues;
+  }
+
+  /** Returns the bytes of all unfinished messages together; 64 MiB by default. */
+  public int maxAssemblyBytes() {
+    return maxAssemblyBytes;
+  }
+
+  /** Returns how many calls may be unfinished at once; 4,096 by default. */
+  public int maxPendingCalls() {
+    return maxPendingCalls;
+  }
+
+  /** Returns the pages that are read of one list; 1,000 by default. */
+  public int maxListPages() {
+    return maxListPages;
+  }
+
+  /** Returns the items that are kept of one list; 50,000 by default. */
+  public int maxListItems() {
+    return maxListItems;
+  }
+
+  /** Returns how many URIs may be subscribed to; 1,024 by default. */
+  public int maxSubscriptions() {
+    return maxSubscriptions;
+  }
+
+  /** Returns the length of a subscribed URI; 8 KiB by default. */
+  public int maxUriBytes() {
+    return maxUriBytes;
+  }
+
+  /** Returns how often a server may send one call back for another round; 10 by default. */
+  public int maxInputRounds() {
+    return maxInputRounds;
+  }
+
+  /**
+   * Returns how many events may wait for listeners before they are merged or dropped; 1,024 by
+   * default.
+   */
+  public int maxQueuedEvents() {
+    return maxQueuedEvents;
+  }
+
+  /** Returns how much of the end of a child's stderr is kept for errors; 8 KiB by default. */
+  public int stderrTailBytes() {
+    return stderrTailBytes;
+  }
+
+  /**
+   * Each setter is described at its getter, and refuses a value that is not positive with {@code
+   * INVALID_CONFIG}.
+   */
+  public static final class Builder {
+    private int maxMessageBytes = 16 << 20;
+    private int maxJsonDepth = 100;
+    private int maxJsonValues = 1_000_000;
+    private int maxAssemblyBytes = 64 << 20;
+    private int maxPendingCalls = 4096;
+    private int maxListPages = 1000;
+    private int maxListItems = 50_000;
+    private int maxSubscriptions = 1024;
+    private int maxUriBytes = 8 << 10;
+    private int maxInputRounds = 10;
+    private int maxQueuedEvents = 1024;
+    private int stderrTailBytes = 8 << 10;
+
+    private Builder() {}
+
+    public Builder maxMessageBytes(int value) {
+      maxMessageBytes = Require.positive("maxMessageBytes", value);
+      return this;
+    }
+
+    public Builder maxJsonDepth(int value) {
+      maxJsonDepth = Require.positive("maxJsonDepth", value);
+      return this;
+    }
+
+    public Builder maxJsonValues(int value) {
+      maxJsonValues = Require.positive("maxJsonValues", value);
+      return this;
+    }
+
+    public Builder maxAssemblyBytes(int value) {
+      maxAssemblyBytes = Require.positive("maxAssemblyBytes", value);
+      return this;
+    }
+
+    public Builder maxPendingCalls(int value) {
+      maxPendingCalls = Require.positive("maxPendingCalls", value);
+      return this;
+    }
+
+    public Builder maxListPages(int value) {
+      maxListPages = Require.positive("maxListPages", value);
+      return this;
+    }
+
+    public Builder maxListItems(int value) {
+      maxListItems = Require.positive("maxListItems", value);
+      return this;
+    }
+
+    public Builder maxSubscriptions(int value) {
+      maxSubscriptions = Require.positive("maxSubscriptions", value);
+      return this;
+    }
+
+    public Builder maxUriBytes(int value) {
+      maxUriBytes = Require.positive("maxUriBytes", value);
+      return this;
+    }
+
+    public Builder maxInputRounds(int value) {
+      maxInputRounds = Require.positive("maxInputRounds", value);
+      return this;
+    }
+
+    public Builder maxQueuedEvents(int value) {
+      maxQueuedEvents = Require.positive("maxQueuedEvents", value);
+      return this;
+    }
+
+    public Builder stderrTailBytes(int value) {
+      stderrTailBytes = Require.positive("stderrTailBytes", value);
+      return this;
+    }
+
+    public Limits build() {
+      return new Limits(this);
+    }
+  }
+}

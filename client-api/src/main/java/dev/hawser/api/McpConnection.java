@@ -1,0 +1,140 @@
+package dev.hawser.api;
+
+import dev.hawser.api.model.Completion;
+import dev.hawser.api.model.Prompt;
+import dev.hawser.api.model.PromptResult;
+import dev.hawser.api.model.Resource;
+import dev.hawser.api.model.ResourceResult;
+import dev.hawser.api.model.ResourceTemplate;
+import dev.hawser.api.model.Tool;
+import dev.hawser.api.model.ToolResult;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One server, across any number of crashes and reconnects.
+ *
+ * <p>The calls block, and fail with {@link McpException}. A call made while the server is being
+ * connected waits for it, within its own deadline. Interrupting the thread cancels the call on the
+ * server. On a Vert.x event loop they throw {@link IllegalStateException}: use {@link #async()}
+ * there. Arguments that cannot be written as JSON cause an {@link IllegalArgumentException}.
+ */
+public interface McpConnection {
+  /** Returns the server's configured name. */
+  String name();
+
+  /** Returns the same calls as futures. */
+  AsyncMcpConnection async();
+
+  /** Returns what the server offered when it was last asked. Never blocks. */
+  Catalog catalog();
+
+  /**
+   * Returns every tool, after any refresh that is under way or due.
+   *
+   * @throws McpException if the listing failed and no earlier one can stand in for it
+   */
+  List<Tool> tools();
+
+  /** Returns every resource, in the manner of {@link #tools()}. */
+  List<Resource> resources();
+
+  /** Returns every resource template, in the manner of {@link #tools()}. */
+  List<ResourceTemplate> resourceTemplates();
+
+  /** Returns every prompt, in the manner of {@link #tools()}. */
+  List<Prompt> prompts();
+
+  /** Calls a tool with the default options. */
+  default ToolResult callTool(String name, Object arguments) {
+    return callTool(name, arguments, CallOptions.defaults());
+  }
+
+  /**
+   * Calls a tool. It never runs twice unless the options mark it idempotent.
+   *
+   * @param arguments a map, a record or a bean
+   */
+  ToolResult callTool(String name, Object arguments, CallOptions options);
+
+  /** Reads a resource with the default options. */
+  default ResourceResult readResource(String uri) {
+    return readResource(uri, CallOptions.defaults());
+  }
+
+  /** Reads a resource. Transient faults are retried. */
+  ResourceResult readResource(String uri, CallOptions options);
+
+  /** Gets a prompt with the default options. */
+  default PromptResult getPrompt(String name, Map<String, String> arguments) {
+    return getPrompt(name, arguments, CallOptions.defaults());
+  }
+
+  /** Gets a prompt. Transient faults are retried. */
+  PromptResult getPrompt(String name, Map<String, String> arguments, CallOptions options);
+
+  /** Asks for completions with the default options. */
+  default Completion complete(CompletionRequest request) {
+    return complete(request, CallOptions.defaults());
+  }
+
+  /** Asks for completions. Transient faults are retried. */
+  Completion complete(CompletionRequest request, CallOptions options);
+
+  /** Sends a raw request with the default options. */
+  default Map<String, @Nullable Object> request(String method, Map<String, ?> params) {
+    return request(method, params, CallOptions.defaults());
+  }
+
+  /**
+   * Sends any request, whatever the server advertises, and returns its result. Like a tool call, it
+   * is stored while it is open and is not repeated.
+   */
+  Map<String, @Nullable Object> request(String method, Map<String, ?> params, CallOptions options);
+
+  /**
+   * Subscribes to a resource, and blocks until the server has agreed. The subscription is restored
+   * on every reconnect. Listeners of one URI share one subscription on the server.
+   */
+  Subscription subscribe(String uri, SubscriptionListener listener);
+
+  /** Returns the lifecycle as it is now. Never blocks. */
+  LifecycleSnapshot lifecycle();
+
+  /**
+   * Blocks until the connection is in the given phase, or passes through it.
+   *
+   * @throws McpException {@code TIMEOUT}; or at once the cause, if the connection is FAILED or
+   *     closed
+   */
+  void awaitPhase(Phase phase, Duration timeout);
+
+  /**
+   * Removes a call from {@link LifecycleSnapshot#recoveredCalls()}, and blocks until the store has
+   * it.
+   */
+  void acknowledge(OpenCall recovered);
+
+  /**
+   * Starts a new generation now, from any phase but DISABLED, and takes the lifecycle record back
+   * if another client has it. Calls in flight fail; new ones wait. Does not block.
+   */
+  void reconnect();
+
+  /**
+   * Ends the connection and refuses calls until {@link #enable()}. Subscriptions are kept. Does not
+   * block.
+   */
+  void disable();
+
+  /** Starts a disabled connection. Does not block. */
+  void enable();
+
+  /** Adds a listener. Events from before this call are not replayed. */
+  void addListener(ConnectionListener listener);
+
+  /** Removes a listener. An event that is being delivered may still reach it. */
+  void removeListener(ConnectionListener listener);
+}

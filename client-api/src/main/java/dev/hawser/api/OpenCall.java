@@ -1,0 +1,20 @@
+package dev.hawser.api;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/** A tool call or raw request with no known outcome. Its arguments are never kept. */
+public interface OpenCall {
+  /** Returns an id that is unique within the lifecycle record. */
+  String id();
+
+  String method();
+
+  /** Returns the tool's name, for a tool call. */
+  Optional<String> tool();
+
+  /** Returns the caller's {@linkplain CallOptions.Builder#key key}. */
+  Optional<String> key();
+
+  Instant startedAt();
+}

@@ -1,0 +1,17 @@
+package dev.hawser.api;
+
+import java.time.Instant;
+import java.util.List;
+
+/** A lifecycle record as its owner last committed it. The owner may since have died. */
+public interface StoredLifecycle extends LifecycleState {
+  String ownerHost();
+
+  long ownerPid();
+
+  /** Returns when the record was last written. */
+  Instant updatedAt();
+
+  /** Returns the owner's calls in flight, and the recovered calls that are not yet acknowledged. */
+  List<OpenCall> openCalls();
+}

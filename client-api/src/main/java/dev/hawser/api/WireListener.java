@@ -1,0 +1,13 @@
+package dev.hawser.api;
+
+/**
+ * Sees each message, with known secrets masked, on the callback executor. Messages are dropped if
+ * it falls behind.
+ */
+public interface WireListener {
+  /** A message was handed to the transport. */
+  default void onSent(String server, String message) {}
+
+  /** A message, or something that should have been one, arrived. */
+  default void onReceived(String server, String message) {}
+}

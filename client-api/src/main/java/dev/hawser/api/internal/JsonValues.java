@@ -1,0 +1,49 @@
+package dev.hawser.api.internal;
+
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns plain Java values into immutable JSON. What the parser made is passed on without a copy.
+ */
+public final class JsonValues {
+  private JsonValues() {}
+
+  /** Makes an object of alternating keys and values, leaving out the null values. */
+  public static JsonObject object(@Nullable Object... keysAndValues) {
+    JsonObject.Builder object = new JsonObject.Builder();
+    for (int i = 0; i < keysAndValues.length; i += 2) {
+      Object value = keysAndValues[i + 1];
+      if (value != null) {
+        object.put(String.valueOf(keysAndValues[i]), freeze(value));
+      }
+    }
+    return object.build();
+  }
+
+  public static JsonObject freezeObject(Map<?, ?> map) {
+    if (map instanceof JsonObject frozen) {
+      return frozen;
+    }
+    JsonObject.Builder copy = new JsonObject.Builder();
+    map.forEach((key, value) -> copy.put(String.valueOf(key), freeze(value)));
+    return copy.build();
+  }
+
+  private static @Nullable Object freeze(@Nullable Object value) {
+    if (value == null
+        || value instanceof String
+        || value instanceof Number
+        || value instanceof Boolean) {
+      return value;
+    }
+    if (value instanceof Map<?, ?> map) {
+      return freezeObject(map);
+    }
+    if (value instanceof Collection<?> elements) {
+      return elements.stream().map(JsonValues::freeze).toList();
+    }
+    throw new IllegalArgumentException("Not a JSON value: " + value.getClass().getName());
+  }
+}

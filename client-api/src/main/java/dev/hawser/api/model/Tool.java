@@ -1,0 +1,57 @@
+package dev.hawser.api.model;
+
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A tool that a server offers. */
+public final class Tool extends JsonView {
+  private Tool(Map<String, ?> json) {
+    super(json);
+  }
+
+  /** Views a copy of the given JSON object. */
+  public static Tool of(Map<String, ?> json) {
+    return new Tool(json);
+  }
+
+  /** Makes a tool from its three usual parts. */
+  public static Tool of(String name, String description, Map<String, ?> inputSchema) {
+    return of(
+        JsonValues.object("name", name, "description", description, "inputSchema", inputSchema));
+  }
+
+  /** Returns the name to call it by. */
+  public String name() {
+    return textOrEmpty("name");
+  }
+
+  /** Returns the name to show to people. */
+  public Optional<String> title() {
+    return optional("title");
+  }
+
+  /** Returns what the server tells a model about it. */
+  public Optional<String> description() {
+    return optional("description");
+  }
+
+  /** Returns the JSON Schema of the arguments, untouched. */
+  public Map<String, @Nullable Object> inputSchema() {
+    return json.object("inputSchema");
+  }
+
+  /** Returns the JSON Schema of the structured result, if the tool has one. */
+  public Optional<Map<String, @Nullable Object>> outputSchema() {
+    return json.get("outputSchema") instanceof JsonObject schema
+        ? Optional.of(schema)
+        : Optional.empty();
+  }
+
+  /** Returns the server's hints, such as {@code readOnlyHint}. They are claims, not guarantees. */
+  public Map<String, @Nullable Object> annotations() {
+    return json.object("annotations");
+  }
+}

@@ -1,0 +1,42 @@
+package dev.hawser.api.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a tool returned. A tool that failed returns one too, with {@link #isError()} set. */
+public final class ToolResult extends JsonView {
+  private ToolResult(Map<String, ?> json) {
+    super(json);
+  }
+
+  /** Views a copy of the given JSON object. */
+  public static ToolResult of(Map<String, ?> json) {
+    return new ToolResult(json);
+  }
+
+  /** Makes a successful result of one text. */
+  public static ToolResult ofText(String text) {
+    return of(Map.of("content", List.of(Content.ofText(text).asMap())));
+  }
+
+  /** Returns whether the tool reported a failure, which its content then describes. */
+  public boolean isError() {
+    return json.isTrue("isError");
+  }
+
+  /** Returns the content blocks, in order. */
+  public List<Content> content() {
+    return views("content", Content::of);
+  }
+
+  /** Returns the text blocks, joined by line feeds. Other kinds of content are left out. */
+  public String text() {
+    return lines(content(), Content::text);
+  }
+
+  /** Returns the structured result, which may be any JSON value. */
+  public Optional<Object> structuredContent() {
+    return Optional.ofNullable(json.get("structuredContent"));
+  }
+}

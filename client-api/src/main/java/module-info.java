@@ -1,0 +1,10 @@
+/** The types that a harness touches. No type of Vert.x, Netty or Jackson appears here. */
+@SuppressWarnings("module") // The modules named below are built after this one.
+module dev.hawser.api {
+  requires transitive org.jspecify;
+
+  exports dev.hawser.api;
+  exports dev.hawser.api.model;
+  exports dev.hawser.api.internal to
+      dev.hawser.runtime;
+}
