@@ -13,6 +13,7 @@
 
   <modules>
     <module>client-api</module>
+    <module>lifecycle-authority</module>
   </modules>
 
   <properties>

@@ -1,0 +1,125 @@
+package dev.hawser.lifecycle.internal;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.hawser.api.OpenCall;
+import dev.hawser.lifecycle.internal.store.StoredCall;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tool calls and raw requests that are open in one record: this owner's, and those it
+ * inherited.
+ */
+public final class CallRegister {
+  private static final CompletableFuture<Void> DONE = completedFuture(null);
+
+  private final Journal journal;
+  private final String lease;
+  private final Scheduler clock;
+
+  /** Nobody can inherit from or fence an exclusive store, so its calls need no commit. */
+  private final boolean stored;
+
+  private final AtomicLong sequence = new AtomicLong();
+  private final Map<Long, StoredCall> open = new LinkedHashMap<>();
+  private final Set<Long> staged = new HashSet<>();
+  private final Map<String, StoredCall> recovered = new LinkedHashMap<>();
+
+  CallRegister(Journal journal, String lease, Scheduler clock, boolean stored) {
+    this.journal = journal;
+    this.lease = lease;
+    this.clock = clock;
+    this.stored = stored;
+  }
+
+  /** Describes a call that is not open yet. */
+  public StoredCall describe(String method, @Nullable String tool, @Nullable String key) {
+    return new StoredCall(
+        lease, sequence.incrementAndGet(), method, tool, key, clock.epochMillis());
+  }
+
+  /**
+   * Opens a call, or for a resend only checks the fence again. Its bytes may leave when the future
+   * completes. Whatever the outcome, the call must be {@linkplain #close closed}.
+   */
+  public CompletableFuture<Void> open(StoredCall call) {
+    boolean first;
+    synchronized (this) {
+      first = open.putIfAbsent(call.sequence(), call) == null;
+    }
+    if (!stored) {
+      return DONE;
+    }
+    if (!first) {
+      return journal.sync();
+    }
+    // A store that is down must work again before more is staged, or the backlog would be
+    // unbounded.
+    return journal.isFailing()
+        ? journal.sync().thenCompose(recovery -> commitOpen(call))
+        : commitOpen(call);
+  }
+
+  private CompletableFuture<Void> commitOpen(StoredCall call) {
+    synchronized (this) {
+      if (!open.containsKey(call.sequence())) {
+        return DONE;
+      }
+      staged.add(call.sequence());
+      journal.stageOpen(call);
+    }
+    return journal.sync();
+  }
+
+  /** Settles a call. If the future fails with {@code STORE}, the settlement is committed later. */
+  public CompletableFuture<Void> close(StoredCall call) {
+    synchronized (this) {
+      open.remove(call.sequence());
+      if (!stored || !staged.remove(call.sequence())) {
+        return DONE;
+      }
+      journal.stageClose(call.id());
+    }
+    return journal.sync();
+  }
+
+  /** Forgets a recovered call. Any other call is left alone. */
+  public CompletableFuture<Void> acknowledge(String callId) {
+    synchronized (this) {
+      if (journal.isFenced()) {
+        return failedFuture(journal.fenced());
+      }
+      if (recovered.remove(callId) == null) {
+        return DONE;
+      }
+      journal.stageClose(callId);
+    }
+    return journal.sync();
+  }
+
+  synchronized void inherit(List<StoredCall> calls) {
+    recovered.clear();
+    for (StoredCall call : calls) {
+      boolean stillRunning = call.lease().equals(lease) && open.containsKey(call.sequence());
+      if (!stillRunning && !journal.isClosing(call.id())) {
+        recovered.put(call.id(), call);
+      }
+    }
+  }
+
+  synchronized List<OpenCall> pending() {
+    return List.copyOf(open.values());
+  }
+
+  synchronized List<OpenCall> recovered() {
+    return List.copyOf(recovered.values());
+  }
+}

@@ -1,0 +1,306 @@
+package dev.hawser.lifecycle.internal;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.LifecycleSnapshot;
+import dev.hawser.api.McpException;
+import dev.hawser.api.OpenCall;
+import dev.hawser.api.Phase;
+import dev.hawser.api.PhaseChange;
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.Receipt;
+import dev.hawser.api.TransportKind;
+import dev.hawser.lifecycle.internal.store.ProcessId;
+import dev.hawser.lifecycle.internal.store.RecordKey;
+import dev.hawser.lifecycle.internal.store.RecordState;
+import dev.hawser.lifecycle.internal.store.RecordStore;
+import dev.hawser.lifecycle.internal.store.StateView;
+import dev.hawser.lifecycle.internal.store.StoredRecord;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one owner of a connection's phase, generation, requests and desired subscriptions.
+ *
+ * <p>There are two fences. Within the process, every operation presents a {@link Generation}, and
+ * an older one changes nothing. Between processes, every commit presents this authority's lease,
+ * and the store refuses one that has been superseded.
+ *
+ * <p>The methods that change the phase are for one thread at a time; the rest are for any. No
+ * method blocks, and nothing outside the module is called under the lock but {@link
+ * Registrant#withdraw}.
+ */
+public final class LifecycleAuthority {
+  /** What {@link #register} returns when the generation takes no more requests. */
+  public static final long REFUSED = 0;
+
+  /** Hears what the authority decides or learns. */
+  public interface Observer {
+    /** Runs on the thread that made the move, before the requests that it ends are failed. */
+    void phaseChanged(PhaseChange change);
+
+    /** Runs on any thread, when the store turns out to have another owner. */
+    void fenced(McpException cause);
+  }
+
+  private record Step(Phase from, Phase to, long generation, Optional<McpException> cause)
+      implements PhaseChange {}
+
+  private record Snapshot(
+      String server,
+      RecordState state,
+      Set<String> subscriptions,
+      Optional<McpException> lastError,
+      List<OpenCall> pendingCalls,
+      List<OpenCall> recoveredCalls,
+      List<Receipt> receipts)
+      implements StateView, LifecycleSnapshot {}
+
+  private final String server;
+  private final String lease =
+      Long.toHexString(ThreadLocalRandom.current().nextLong())
+          + Long.toHexString(System.nanoTime());
+  private final @Nullable String target;
+  private final Observer observer;
+  private final RpcLedger ledger;
+  private final Journal journal;
+  private final CallRegister calls;
+
+  private volatile Generation generation = new Generation(0);
+  private volatile Phase phase = Phase.IDLE;
+  private volatile Set<String> subscriptions = Set.of();
+  private long inheritedGeneration;
+  private @Nullable McpException lastError;
+  private @Nullable ProtocolVersion version;
+  private @Nullable TransportKind transport;
+  private @Nullable ProcessId child;
+
+  /**
+   * Makes an authority that is IDLE, and does not own its record yet.
+   *
+   * @param target a digest of where the server is. Subscriptions that were stored for another are
+   *     dropped; null keeps them all
+   */
+  public LifecycleAuthority(
+      RecordStore store,
+      RecordKey key,
+      @Nullable String target,
+      Scheduler scheduler,
+      Duration storeTimeout,
+      Observer observer) {
+    this.server = key.server();
+    this.target = target;
+    this.observer = observer;
+    ledger = new RpcLedger(scheduler);
+    journal =
+        new Journal(store, key, lease, scheduler, storeTimeout, this::image, observer::fenced);
+    calls = new CallRegister(journal, lease, scheduler, store.isShared());
+  }
+
+  /** Takes the record from whoever has it, inherits what it holds, and returns it as it was. */
+  public CompletableFuture<Optional<StoredRecord>> seize() {
+    return journal.seize(this::inherit);
+  }
+
+  private void inherit(StoredRecord before) {
+    calls.inherit(before.calls());
+    synchronized (this) {
+      inheritedGeneration = Math.max(inheritedGeneration, before.generation());
+      boolean sameTarget = target == null || target.equals(before.state().target());
+      if (sameTarget && !before.lease().equals(lease)) {
+        Set<String> merged = new LinkedHashSet<>(subscriptions);
+        merged.addAll(before.subscriptions());
+        subscriptions = Collections.unmodifiableSet(merged);
+      }
+    }
+  }
+
+  /** Returns whether the record was seized and is not known to have been lost. */
+  public boolean isOwner() {
+    return journal.isOwner();
+  }
+
+  /** Returns whether another client has taken the record since it was last seized. */
+  public boolean isFenced() {
+    return journal.isFenced();
+  }
+
+  /** Commits the record as it is now, which proves that it is still ours. */
+  public CompletableFuture<Void> sync() {
+    return journal.sync();
+  }
+
+  /** Stops using the store, for good. */
+  public void release() {
+    journal.release();
+  }
+
+  /** Returns the current token. */
+  public Generation generation() {
+    return generation;
+  }
+
+  public Phase phase() {
+    return phase;
+  }
+
+  /**
+   * Moves to a phase, and returns the token to use from then on. Entering CONNECTING or
+   * RECONNECTING begins the next generation. Leaving the phases that carry requests fails all that
+   * are pending, with the cause.
+   *
+   * @throws McpException {@code FENCED} for an old token
+   * @throws IllegalStateException if the move is not allowed
+   */
+  public Generation move(Generation token, Phase to, @Nullable McpException cause) {
+    Step step;
+    Runnable failPending;
+    synchronized (this) {
+      requireCurrent(token);
+      if (!Transitions.allows(phase, to)) {
+        throw new IllegalStateException(
+            "Server '" + server + "' cannot go from " + phase + " to " + to);
+      }
+      if (Transitions.beginsAttempt(to)) {
+        generation = new Generation(Math.max(token.number(), inheritedGeneration) + 1);
+      }
+      step = new Step(phase, to, generation.number(), Optional.ofNullable(cause));
+      phase = to;
+      // DISCONNECTING and DISABLED are asked for, so their causes are not failures.
+      if (cause != null && (to == Phase.RECONNECTING || to == Phase.FAILED)) {
+        lastError = cause;
+      }
+      failPending =
+          Transitions.carriesRequests(to) || !Transitions.carriesRequests(step.from())
+              ? () -> {}
+              : ledger.abandonAll(cause != null ? cause : ended(token));
+    }
+    observer.phaseChanged(step);
+    failPending.run();
+    commitInBackground();
+    return generation;
+  }
+
+  /** Records what negotiation settled on. */
+  public synchronized void agreed(
+      Generation token, ProtocolVersion agreedVersion, TransportKind agreedTransport) {
+    requireCurrent(token);
+    version = agreedVersion;
+    transport = agreedTransport;
+  }
+
+  /** Records the stdio child, so that a successor can end it. */
+  public void adopt(Generation token, ProcessId process) {
+    synchronized (this) {
+      requireCurrent(token);
+      child = process;
+    }
+    commitInBackground();
+  }
+
+  /** Returns the URIs that must be in force before READY. */
+  public Set<String> subscriptions() {
+    return subscriptions;
+  }
+
+  /** Replaces the desired subscriptions. {@link #sync} makes the change durable. */
+  public synchronized void desire(Generation token, Set<String> uris) {
+    requireCurrent(token);
+    subscriptions = Collections.unmodifiableSet(new LinkedHashSet<>(uris));
+  }
+
+  /** Returns the open calls. They span generations, so it is the lease that fences them. */
+  public CallRegister calls() {
+    return calls;
+  }
+
+  /** Enters a request in the ledger before it is sent, and returns its id or {@link #REFUSED}. */
+  public synchronized long register(Generation token, Registrant request) {
+    return token == generation && Transitions.carriesRequests(phase)
+        ? ledger.register(request, token.number())
+        : REFUSED;
+  }
+
+  /** Finds a request that is pending in this generation. */
+  public synchronized @Nullable Registrant find(Generation token, long id) {
+    return token == generation ? ledger.find(id) : null;
+  }
+
+  /** Settles a request. Only the caller that gets true may act on the outcome. */
+  public synchronized boolean settle(
+      Generation token, long id, @Nullable ErrorCode failure, Delivery delivery) {
+    return token == generation && ledger.settle(id, failure, delivery);
+  }
+
+  /** Fails everything pending, for an attempt that gives up one transport to try another. */
+  public void abandonPending(Generation token, McpException cause) {
+    Runnable failPending;
+    synchronized (this) {
+      if (token != generation) {
+        return;
+      }
+      failPending = ledger.abandonAll(cause);
+    }
+    failPending.run();
+  }
+
+  /** Counts a reply that settled nothing, and says what it was. */
+  public synchronized Discard countStray(Generation token, long id) {
+    Discard kind = token == generation ? ledger.classifyStray(id) : Discard.STALE_REPLY;
+    ledger.count(kind);
+    return kind;
+  }
+
+  public synchronized void count(Discard kind) {
+    ledger.count(kind);
+  }
+
+  public LifecycleSnapshot snapshot() {
+    List<OpenCall> pending = calls.pending();
+    List<OpenCall> recovered = calls.recovered();
+    synchronized (this) {
+      return new Snapshot(
+          server,
+          image().state(),
+          subscriptions,
+          Optional.ofNullable(lastError),
+          pending,
+          recovered,
+          ledger.receipts());
+    }
+  }
+
+  private synchronized Journal.Image image() {
+    ErrorCode failure = lastError == null ? null : lastError.code();
+    long latest = Math.max(generation.number(), inheritedGeneration);
+    return new Journal.Image(
+        new RecordState(phase, latest, failure, version, transport, target, child, ledger.tally()),
+        subscriptions);
+  }
+
+  private void commitInBackground() {
+    if (journal.isOwner()) {
+      journal.sync();
+    }
+  }
+
+  private void requireCurrent(Generation token) {
+    if (token != generation) {
+      throw ended(token).toBuilder().code(ErrorCode.FENCED).build();
+    }
+  }
+
+  private McpException ended(Generation token) {
+    return McpException.builder(
+            ErrorCode.CONNECTION_LOST, "Server '" + server + "': " + token + " has ended")
+        .server(server)
+        .build();
+  }
+}

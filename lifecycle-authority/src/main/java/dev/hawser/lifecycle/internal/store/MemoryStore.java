@@ -1,0 +1,115 @@
+package dev.hawser.lifecycle.internal.store;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** Keeps records on the heap. Its futures are complete when they are returned. */
+public final class MemoryStore implements RecordStore, StoreSource {
+  private final boolean shared;
+  private final Map<RecordKey, Row> rows = new HashMap<>();
+
+  private MemoryStore(boolean shared) {
+    this.shared = shared;
+  }
+
+  /** Returns a store that any number of clients may open. */
+  public static MemoryStore shared() {
+    return new MemoryStore(true);
+  }
+
+  /** Returns a store that lives and dies with one client. */
+  public static MemoryStore exclusive() {
+    return new MemoryStore(false);
+  }
+
+  @Override
+  public RecordStore open() {
+    return this;
+  }
+
+  @Override
+  public boolean isShared() {
+    return shared;
+  }
+
+  @Override
+  public synchronized CompletableFuture<Optional<StoredRecord>> seize(
+      RecordKey key, String lease, ProcessId owner, Instant now) {
+    Row row = rows.get(key);
+    if (row == null) {
+      rows.put(key, new Row(lease, owner, now));
+      return completedFuture(Optional.empty());
+    }
+    StoredRecord before = row.toRecord(key);
+    row.lease = lease;
+    row.owner = owner;
+    row.updatedAt = now;
+    return completedFuture(Optional.of(before));
+  }
+
+  @Override
+  public synchronized CompletableFuture<Boolean> commit(
+      RecordKey key, String lease, RecordUpdate update) {
+    Row row = rows.get(key);
+    if (row == null || !row.lease.equals(lease)) {
+      return completedFuture(false);
+    }
+    if (!update.isEmpty()) {
+      row.apply(update);
+    }
+    return completedFuture(true);
+  }
+
+  @Override
+  public synchronized CompletableFuture<List<StoredRecord>> read(String namespace) {
+    return completedFuture(
+        rows.entrySet().stream()
+            .filter(entry -> entry.getKey().namespace().equals(namespace))
+            .map(entry -> entry.getValue().toRecord(entry.getKey()))
+            .sorted(Comparator.comparing(StoredRecord::server))
+            .toList());
+  }
+
+  @Override
+  public void close() {
+    // The records stay for the next client.
+  }
+
+  private static final class Row {
+    final Map<String, StoredCall> calls = new LinkedHashMap<>();
+    String lease;
+    ProcessId owner;
+    Instant updatedAt;
+    RecordState state = RecordState.NEW;
+    Set<String> subscriptions = Set.of();
+
+    Row(String lease, ProcessId owner, Instant updatedAt) {
+      this.lease = lease;
+      this.owner = owner;
+      this.updatedAt = updatedAt;
+    }
+
+    void apply(RecordUpdate update) {
+      updatedAt = update.at();
+      state = requireNonNullElse(update.state(), state);
+      subscriptions = requireNonNullElse(update.subscriptions(), subscriptions);
+      update.opened().forEach(call -> calls.putIfAbsent(call.id(), call));
+      update.closed().forEach(calls::remove);
+    }
+
+    StoredRecord toRecord(RecordKey key) {
+      return new StoredRecord(
+          key.server(), lease, owner, updatedAt, state, subscriptions, List.copyOf(calls.values()));
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.hawser.lifecycle.internal.store;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Keeps lifecycle records, each under the lease of one owner.
+ *
+ * <p>No method but {@link #close} blocks. Operations are atomic, and take effect and complete in
+ * the order of their submission. A write whose future fails may or may not have taken effect, so
+ * every write is safe to repeat.
+ */
+public interface RecordStore extends AutoCloseable {
+  /** Returns whether another client can ever see these records, and so fence or inherit them. */
+  boolean isShared();
+
+  /** Gives the record to a new lease, making it if need be, and returns it as it was before. */
+  CompletableFuture<Optional<StoredRecord>> seize(
+      RecordKey key, String lease, ProcessId owner, Instant now);
+
+  /**
+   * Applies the update if the record is still under this lease. Otherwise it changes nothing and
+   * gives false.
+   */
+  CompletableFuture<Boolean> commit(RecordKey key, String lease, RecordUpdate update);
+
+  /** Reads the records of a namespace, ordered by server name. */
+  CompletableFuture<List<StoredRecord>> read(String namespace);
+
+  /** Releases this client's threads and connections. */
+  @Override
+  void close();
+}

@@ -1,0 +1,25 @@
+package dev.hawser.lifecycle.internal.store;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One atomic change of a record. With nothing in it, it only checks the lease.
+ *
+ * @param state the new state, or null if it is unchanged
+ * @param subscriptions the whole new set, or null if it is unchanged
+ * @param opened calls to add, unless they are there already
+ * @param closed ids of calls to remove, after those are added
+ */
+public record RecordUpdate(
+    @Nullable RecordState state,
+    @Nullable Set<String> subscriptions,
+    List<StoredCall> opened,
+    List<String> closed,
+    Instant at) {
+  public boolean isEmpty() {
+    return state == null && subscriptions == null && opened.isEmpty() && closed.isEmpty();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.hawser.lifecycle.internal.store;
+
+import dev.hawser.api.OpenCall;
+import dev.hawser.api.StoredLifecycle;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+
+/** A whole record, as a store holds it. Its calls are in the order in which they started. */
+public record StoredRecord(
+    String server,
+    String lease,
+    ProcessId owner,
+    Instant updatedAt,
+    RecordState state,
+    Set<String> subscriptions,
+    List<StoredCall> calls)
+    implements StateView, StoredLifecycle {
+  @Override
+  public String ownerHost() {
+    return owner.host();
+  }
+
+  @Override
+  public long ownerPid() {
+    return owner.pid();
+  }
+
+  @Override
+  public List<OpenCall> openCalls() {
+    return List.copyOf(calls);
+  }
+}

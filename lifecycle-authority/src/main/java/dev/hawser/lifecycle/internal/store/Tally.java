@@ -1,0 +1,22 @@
+package dev.hawser.lifecycle.internal.store;
+
+import dev.hawser.api.Counters;
+
+/** The counters at one instant. */
+public record Tally(
+    long registered,
+    long settled,
+    long duplicateReplies,
+    long staleReplies,
+    long unmatchedReplies,
+    long staleCallbacks,
+    long mergedEvents,
+    long droppedEvents)
+    implements Counters {
+  public static final Tally ZERO = new Tally(0, 0, 0, 0, 0, 0, 0, 0);
+
+  @Override
+  public long pending() {
+    return registered - settled;
+  }
+}
