@@ -14,12 +14,15 @@
   <modules>
     <module>client-api</module>
     <module>lifecycle-authority</module>
+    <module>server-core</module>
+    <module>testkit</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <test.timeout>2 m</test.timeout>
   </properties>
 
   <dependencyManagement>
@@ -175,7 +178,7 @@
             <useModulePath>false</useModulePath>
             <properties>
               <configurationParameters>
-                junit.jupiter.execution.timeout.default = 2 m
+                junit.jupiter.execution.timeout.default = ${test.timeout}
                 jqwik.database =
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>

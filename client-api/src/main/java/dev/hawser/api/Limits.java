@@ -47,7 +47,7 @@ public final class Limits {
     return maxMessageBytes;
   }
 
-  /** Returns how deep the JSON of a message may nest; 100 by default. */
+  /** Returns how deep the JSON of a message may nest; 100 by default, 1,000 at most. */
   public int maxJsonDepth() {
     return maxJsonDepth;
   }
@@ -186,6 +186,7 @@ public final class Limits {
     }
 
     public Limits build() {
+      Require.that(maxJsonDepth <= 1000, "maxJsonDepth must be at most 1000");
       return new Limits(this);
     }
   }

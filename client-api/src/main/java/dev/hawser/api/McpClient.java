@@ -2,6 +2,7 @@ package dev.hawser.api;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** A set of named server connections that share threads and a lifecycle store. */
 public interface McpClient extends AutoCloseable {
@@ -53,4 +54,7 @@ public interface McpClient extends AutoCloseable {
    */
   @Override
   void close();
+
+  /** Closes without blocking, as code on an event loop must. */
+  CompletableFuture<Void> closeAsync();
 }

@@ -119,17 +119,18 @@ public interface McpConnection {
 
   /**
    * Starts a new generation now, from any phase but DISABLED, and takes the lifecycle record back
-   * if another client has it. Calls in flight fail; new ones wait. Does not block.
+   * if another client has it. Calls in flight fail; new ones wait. It does not wait for the
+   * connection.
    */
   void reconnect();
 
   /**
-   * Ends the connection and refuses calls until {@link #enable()}. Subscriptions are kept. Does not
-   * block.
+   * Ends the connection and refuses calls until {@link #enable()}. Subscriptions are kept. It does
+   * not wait for the teardown.
    */
   void disable();
 
-  /** Starts a disabled connection. Does not block. */
+  /** Starts a disabled connection, without waiting for it. */
   void enable();
 
   /** Adds a listener. Events from before this call are not replayed. */

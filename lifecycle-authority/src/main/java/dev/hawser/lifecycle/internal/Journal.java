@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -86,13 +85,13 @@ final class Journal {
   }
 
   /** Takes the record. Nothing is committed until {@code inherit} has seen what it held. */
-  CompletableFuture<Optional<StoredRecord>> seize(Consumer<StoredRecord> inherit) {
+  CompletableFuture<Void> seize(Consumer<StoredRecord> inherit) {
     int seizure;
     synchronized (this) {
       tenure = Tenure.UNOWNED;
       seizure = ++seizures;
     }
-    CompletableFuture<Optional<StoredRecord>> outcome = withDeadline();
+    CompletableFuture<Void> outcome = withDeadline();
     store
         .seize(key, lease, ProcessId.current(), now())
         .whenComplete(
@@ -104,7 +103,7 @@ final class Journal {
                 // time.
                 before.ifPresent(inherit);
                 own(seizure);
-                outcome.complete(before);
+                outcome.complete(null);
               }
             });
     return outcome;
@@ -275,8 +274,8 @@ final class Journal {
     }
   }
 
-  private <T> CompletableFuture<T> withDeadline() {
-    CompletableFuture<T> future = new CompletableFuture<>();
+  private CompletableFuture<Void> withDeadline() {
+    CompletableFuture<Void> future = new CompletableFuture<>();
     Scheduler.Timer timer =
         scheduler.schedule(
             timeout,

@@ -46,6 +46,9 @@ public final class LifecycleAuthority {
     /** Runs on the thread that made the move, before the requests that it ends are failed. */
     void phaseChanged(PhaseChange change);
 
+    /** Runs on any thread, with the record as it was before it was seized. */
+    void inherited(StoredRecord before);
+
     /** Runs on any thread, when the store turns out to have another owner. */
     void fenced(McpException cause);
   }
@@ -104,12 +107,13 @@ public final class LifecycleAuthority {
     calls = new CallRegister(journal, lease, scheduler, store.isShared());
   }
 
-  /** Takes the record from whoever has it, inherits what it holds, and returns it as it was. */
-  public CompletableFuture<Optional<StoredRecord>> seize() {
+  /** Takes the record from whoever has it, and inherits what it holds. */
+  public CompletableFuture<Void> seize() {
     return journal.seize(this::inherit);
   }
 
   private void inherit(StoredRecord before) {
+    observer.inherited(before);
     calls.inherit(before.calls());
     synchronized (this) {
       inheritedGeneration = Math.max(inheritedGeneration, before.generation());
@@ -210,10 +214,13 @@ public final class LifecycleAuthority {
     return subscriptions;
   }
 
-  /** Replaces the desired subscriptions. {@link #sync} makes the change durable. */
-  public synchronized void desire(Generation token, Set<String> uris) {
-    requireCurrent(token);
-    subscriptions = Collections.unmodifiableSet(new LinkedHashSet<>(uris));
+  /** Replaces the desired subscriptions. */
+  public void desire(Generation token, Set<String> uris) {
+    synchronized (this) {
+      requireCurrent(token);
+      subscriptions = Collections.unmodifiableSet(new LinkedHashSet<>(uris));
+    }
+    commitInBackground();
   }
 
   /** Returns the open calls. They span generations, so it is the lease that fences them. */

@@ -1,0 +1,52 @@
+package dev.hawser.server.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The headers of the stateless era that must repeat parts of the body. */
+public final class MirroredHeaders {
+  private static final String PREFIX = "=?base64?";
+  private static final String SUFFIX = "?=";
+
+  private MirroredHeaders() {}
+
+  /** Returns the first standard header that is missing or contradicts the body, or null. */
+  static @Nullable String mismatch(Envelope request) {
+    Object name =
+        switch (request.method()) {
+          case "tools/call", "prompts/get" -> request.params().get("name");
+          case "resources/read" -> request.params().get("uri");
+          default -> null;
+        };
+    Map<String, Object> expected =
+        ServerJson.object(
+            "mcp-protocol-version",
+            request.statelessRevision(),
+            "mcp-method",
+            request.method(),
+            "mcp-name",
+            name);
+    return expected.keySet().stream()
+        .filter(header -> !mirrors(request, header, expected.get(header)))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Returns whether a header, named in lower case, holds the value; or is absent, for null. */
+  public static boolean mirrors(Envelope request, String header, @Nullable Object value) {
+    String text = request.headers().get(header);
+    if (text == null || value == null) {
+      return text == null && value == null;
+    }
+    if (text.startsWith(PREFIX)
+        && text.endsWith(SUFFIX)
+        && text.length() >= PREFIX.length() + SUFFIX.length()) {
+      return text.equals(
+          PREFIX + Base64.getEncoder().encodeToString(value.toString().getBytes(UTF_8)) + SUFFIX);
+    }
+    return text.equals(value.toString());
+  }
+}

@@ -1,0 +1,37 @@
+package dev.hawser.server.internal;
+
+/** Where the messages about one request go. Safe for any thread. */
+public interface Outlet {
+  /** Sends a message ahead of the reply. */
+  void send(byte[] message);
+
+  /**
+   * Sends the reply.
+   *
+   * @param status the HTTP status, on a transport that has one for each request
+   */
+  void end(byte[] reply, int status);
+
+  /** Cuts the connection that carries the request. */
+  void cut();
+
+  /** Returns the outlet of a transport whose requests all share one stream. */
+  static Outlet sharedWith(Peer peer) {
+    return new Outlet() {
+      @Override
+      public void send(byte[] message) {
+        peer.push(message);
+      }
+
+      @Override
+      public void end(byte[] reply, int status) {
+        peer.push(reply);
+      }
+
+      @Override
+      public void cut() {
+        peer.cut();
+      }
+    };
+  }
+}

@@ -1,0 +1,67 @@
+package dev.hawser.server.internal;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers one POST: with plain JSON, unless a stream was asked for or a message precedes the reply.
+ */
+final class PostOutlet implements Outlet {
+  private final HttpCall call;
+  private final Supplier<EventStream> streams;
+  private @Nullable EventStream stream;
+
+  PostOutlet(HttpCall call, Supplier<EventStream> streams) {
+    this.call = call;
+    this.streams = streams;
+  }
+
+  /** Returns the stream, which the first call opens. Only for the event loop. */
+  EventStream stream() {
+    if (stream == null) {
+      stream = streams.get();
+      if (isOpen()) {
+        stream.open(call);
+      }
+    }
+    return stream;
+  }
+
+  void openLater() {
+    call.later(this::stream);
+  }
+
+  @Override
+  public void send(byte[] message) {
+    call.later(() -> stream().send(message));
+  }
+
+  @Override
+  public void end(byte[] reply, int status) {
+    call.later(
+        () -> {
+          if (stream != null) {
+            stream.send(reply);
+            stream.finish();
+          } else if (isOpen()) {
+            call.answer(status, reply);
+          }
+        });
+  }
+
+  @Override
+  public void cut() {
+    call.later(
+        () -> {
+          if (stream != null) {
+            stream.cut();
+          } else {
+            call.request().connection().close();
+          }
+        });
+  }
+
+  private boolean isOpen() {
+    return !call.request().response().closed() && !call.request().response().ended();
+  }
+}

@@ -1,0 +1,206 @@
+package dev.hawser.testkit;
+
+import dev.hawser.server.internal.Envelope;
+import dev.hawser.server.internal.MirroredHeaders;
+import dev.hawser.server.internal.ServerJson;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a correct server does with each request. It is strict, so that it catches a client's slips.
+ */
+final class Behaviour implements Responder {
+  private static final Map<String, Object> IDENTITY =
+      ServerJson.object("name", "hawser-testkit", "version", "1.0.0");
+  private static final String INSTRUCTIONS = "A server for trying MCP clients.";
+  private static final List<String> SUGGESTIONS =
+      List.of("anchor", "bollard", "bowline", "capstan", "cleat");
+
+  private final Settings settings;
+  private final Offering offering;
+  private final Audience audience;
+
+  Behaviour(Settings settings, Offering offering, Audience audience) {
+    this.settings = settings;
+    this.offering = offering;
+    this.audience = audience;
+  }
+
+  @Override
+  public void respond(Exchange exchange) throws Exception {
+    if (exchange.isStateless()) {
+      respondStateless(exchange);
+    } else {
+      respondInSession(exchange);
+    }
+  }
+
+  private void respondStateless(Exchange exchange) throws Exception {
+    String revision = exchange.envelope.statelessRevision();
+    if (!settings.revisions().contains(revision)) {
+      refuseRevision(exchange, revision);
+    } else if (!exchange
+        .envelope
+        .meta()
+        .containsKey("io.modelcontextprotocol/clientCapabilities")) {
+      exchange.fail(-32602, "_meta lacks the client's capabilities", null);
+    } else {
+      switch (exchange.envelope.method()) {
+        case "server/discover" ->
+            exchange.reply(
+                ServerJson.object(
+                    "supportedVersions",
+                    settings.revisions(),
+                    "capabilities",
+                    settings.capabilities(),
+                    "instructions",
+                    INSTRUCTIONS,
+                    "_meta",
+                    Map.of("io.modelcontextprotocol/serverInfo", IDENTITY)));
+        case "subscriptions/listen" -> listen(exchange);
+        default -> respondInEitherEra(exchange);
+      }
+    }
+  }
+
+  private void respondInSession(Exchange exchange) throws Exception {
+    String method = exchange.envelope.method();
+    if (!settings.handshake()) {
+      refuseRevision(exchange, exchange.envelope.params().get("protocolVersion"));
+    } else if (method.equals("initialize")) {
+      initialize(exchange);
+    } else if (method.equals("ping")) {
+      exchange.reply(Map.of());
+    } else if (!audience.hasJoined(exchange.peer)) {
+      exchange.fail(-32601, "Not available before initialization: " + method, null);
+    } else if (method.equals("resources/subscribe") || method.equals("resources/unsubscribe")) {
+      subscribe(exchange, method.equals("resources/subscribe"));
+    } else {
+      respondInEitherEra(exchange);
+    }
+  }
+
+  private void respondInEitherEra(Exchange exchange) throws Exception {
+    Map<String, Object> params = exchange.envelope.params();
+    switch (exchange.envelope.method()) {
+      case "tools/list" -> page(exchange, "tools");
+      case "resources/list" -> page(exchange, "resources");
+      case "resources/templates/list" -> page(exchange, "resourceTemplates");
+      case "prompts/list" -> page(exchange, "prompts");
+      case "tools/call" -> use(exchange, "tool", offering.find("tools", params.get("name")));
+      case "prompts/get" -> use(exchange, "prompt", offering.find("prompts", params.get("name")));
+      case "resources/read" ->
+          use(exchange, "resource", offering.findResource(String.valueOf(params.get("uri"))));
+      case "completion/complete" -> {
+        String typed = String.valueOf(ServerJson.member(params, "argument").get("value"));
+        List<String> values = SUGGESTIONS.stream().filter(word -> word.startsWith(typed)).toList();
+        exchange.reply(
+            Map.of(
+                "completion",
+                ServerJson.object("values", values, "total", values.size(), "hasMore", false)));
+      }
+      default -> exchange.fail(-32601, "Method not found: " + exchange.envelope.method(), null);
+    }
+  }
+
+  private void initialize(Exchange exchange) {
+    List<String> revisions = settings.handshakeRevisions();
+    String offered = String.valueOf(exchange.envelope.params().get("protocolVersion"));
+    String agreed = revisions.contains(offered) ? offered : revisions.get(revisions.size() - 1);
+    exchange.reply(
+        ServerJson.object(
+            "protocolVersion",
+            agreed,
+            "capabilities",
+            settings.capabilities(),
+            "serverInfo",
+            IDENTITY,
+            "instructions",
+            INSTRUCTIONS));
+  }
+
+  private void refuseRevision(Exchange exchange, @Nullable Object requested) {
+    exchange.fail(
+        -32022,
+        "Unsupported protocol version",
+        ServerJson.object("supported", settings.revisions(), "requested", requested));
+  }
+
+  private void subscribe(Exchange exchange, boolean wanted) {
+    String uri = String.valueOf(exchange.envelope.params().get("uri"));
+    if (wanted && offering.findResource(uri) == null) {
+      exchange.fail(-32002, "Unknown resource", null);
+    } else {
+      audience.subscribe(exchange.peer, uri, wanted);
+      exchange.reply(Map.of());
+    }
+  }
+
+  private void listen(Exchange exchange) throws InterruptedException {
+    Map<String, Object> filter =
+        new LinkedHashMap<>(ServerJson.member(exchange.envelope.params(), "notifications"));
+    filter.computeIfPresent(
+        "resourceSubscriptions",
+        (key, asked) ->
+            Audience.urisOf(filter).stream()
+                .filter(uri -> offering.findResource(uri) != null)
+                .toList());
+    audience.listen(exchange, filter);
+    try {
+      exchange.awaitCancellation(Duration.ofDays(365));
+    } finally {
+      audience.stopListening(exchange);
+    }
+  }
+
+  private void page(Exchange exchange, String list) {
+    List<Offering.Item> items = offering.all(list);
+    String cursor = String.valueOf(exchange.envelope.params().getOrDefault("cursor", "0"));
+    if (!cursor.matches("\\d{1,9}")) {
+      exchange.fail(-32602, "Invalid cursor", null);
+      return;
+    }
+    int from = Math.min(Integer.parseInt(cursor), items.size());
+    int to = (int) Math.min((long) from + settings.pageSize(), items.size());
+    exchange.reply(
+        ServerJson.object(
+            list,
+            items.subList(from, to).stream().map(Offering.Item::definition).toList(),
+            "nextCursor",
+            to < items.size() ? Integer.toString(to) : null));
+  }
+
+  private static void use(Exchange exchange, String kind, Offering.@Nullable Item item)
+      throws Exception {
+    if (item == null) {
+      exchange.fail(-32602, "Unknown " + kind, null);
+    } else if (exchange.isStateless()
+        && exchange.peer.transport().equals("http")
+        && !mirrorsParameters(
+            exchange.envelope,
+            ServerJson.member(item.definition(), "inputSchema"),
+            exchange.arguments())) {
+      exchange.fail(-32020, "Header mismatch: Mcp-Param", null);
+    } else {
+      item.responder().respond(exchange);
+    }
+  }
+
+  private static boolean mirrorsParameters(
+      Envelope request, Map<String, Object> schema, Map<String, Object> values) {
+    Map<String, Object> properties = ServerJson.member(schema, "properties");
+    return properties.keySet().stream()
+        .allMatch(
+            name -> {
+              Map<String, Object> property = ServerJson.member(properties, name);
+              return property.get("x-mcp-header") instanceof String header
+                  ? MirroredHeaders.mirrors(
+                      request, "mcp-param-" + header.toLowerCase(Locale.ROOT), values.get(name))
+                  : mirrorsParameters(request, property, ServerJson.member(values, name));
+            });
+  }
+}

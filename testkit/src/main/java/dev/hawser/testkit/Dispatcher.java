@@ -1,0 +1,101 @@
+package dev.hawser.testkit;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hawser.server.internal.Envelope;
+import dev.hawser.server.internal.MessageHandler;
+import dev.hawser.server.internal.Outlet;
+import dev.hawser.server.internal.Peer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each request a thread and a responder, and passes cancellations on to it. */
+final class Dispatcher implements MessageHandler, AutoCloseable {
+  private record Key(Peer peer, @Nullable Object id) {}
+
+  final Settings settings;
+  final Audience audience = new Audience();
+  final Offering offering = new Offering(audience);
+  final Script<Responder> script = new Script<>();
+  final Responder behaviour;
+  final Runnable crash;
+
+  private final Consumer<Received> recorder;
+  private final Map<Key, Exchange> open = new ConcurrentHashMap<>();
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "testkit-worker");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  Dispatcher(Settings settings, Consumer<Received> recorder, Runnable crash) {
+    this.settings = settings;
+    this.recorder = recorder;
+    this.crash = crash;
+    behaviour = new Behaviour(settings, offering, audience);
+  }
+
+  @Override
+  public void onMessage(Peer peer, Envelope message, Outlet outlet) {
+    recorder.accept(new Received(peer.transport(), message.method(), message));
+    if (message.isRequest()) {
+      Exchange exchange = new Exchange(peer, message, outlet, this);
+      open.put(new Key(peer, message.id()), exchange);
+      Responder responder = requireNonNullElse(script.next(message.method()), behaviour);
+      execute(() -> respond(responder, exchange));
+    } else if (message.method().equals("notifications/initialized")) {
+      audience.join(peer);
+    } else if (message.method().equals("notifications/cancelled")) {
+      cancel(new Key(peer, message.params().get("requestId")));
+    }
+  }
+
+  @Override
+  public void onClosed(Peer peer) {
+    audience.leave(peer);
+    open.keySet().stream().filter(key -> key.peer().equals(peer)).forEach(this::cancel);
+  }
+
+  void answered(Exchange exchange) {
+    open.remove(new Key(exchange.peer, exchange.envelope.id()), exchange);
+  }
+
+  /** Runs a task that may block, unless the server is closed. */
+  void execute(Runnable task) {
+    try {
+      threads.execute(task);
+    } catch (RejectedExecutionException closed) {
+      // Nobody is left to answer.
+    }
+  }
+
+  private void cancel(Key key) {
+    Exchange exchange = open.remove(key);
+    if (exchange != null) {
+      exchange.cancel();
+      audience.stopListening(exchange);
+    }
+  }
+
+  private static void respond(Responder responder, Exchange exchange) {
+    try {
+      responder.respond(exchange);
+    } catch (InterruptedException closing) {
+      Thread.currentThread().interrupt();
+    } catch (Exception | AssertionError e) {
+      exchange.fail(-32603, "The responder threw " + e, null);
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,149 @@
+package dev.hawser.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.hawser.server.internal.Envelope;
+import dev.hawser.server.internal.Outlet;
+import dev.hawser.server.internal.Peer;
+import dev.hawser.server.internal.ServerJson;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One request, and the ways to answer it. Safe for any thread. */
+public final class Exchange {
+  private static final Set<String> CACHEABLE =
+      Set.of(
+          "server/discover",
+          "tools/list",
+          "prompts/list",
+          "resources/list",
+          "resources/templates/list",
+          "resources/read");
+
+  final Peer peer;
+  final Envelope envelope;
+  private final Outlet outlet;
+  private final Dispatcher dispatcher;
+  private final CountDownLatch cancelled = new CountDownLatch(1);
+  private volatile Function<String, List<String>> rewrite = List::of;
+
+  Exchange(Peer peer, Envelope envelope, Outlet outlet, Dispatcher dispatcher) {
+    this.peer = peer;
+    this.envelope = envelope;
+    this.outlet = outlet;
+    this.dispatcher = dispatcher;
+  }
+
+  public Received request() {
+    return new Received(peer.transport(), envelope.method(), envelope);
+  }
+
+  /** Returns the arguments of a tool call or a prompt. */
+  public Map<String, Object> arguments() {
+    return request().arguments();
+  }
+
+  /** Does what the server would have done without a script. */
+  public void proceed() throws Exception {
+    dispatcher.behaviour.respond(this);
+  }
+
+  /** Proceeds, and sends whatever frames the function makes of the reply's JSON text. */
+  public void proceed(Function<String, List<String>> rewriteReply) throws Exception {
+    rewrite = rewriteReply;
+    proceed();
+  }
+
+  /** Replies with a result. In the stateless era the required fields that it lacks are added. */
+  public void reply(Map<String, ?> result) {
+    Map<String, Object> whole = new LinkedHashMap<>(result);
+    if (isStateless()) {
+      whole.putIfAbsent("resultType", "complete");
+      if (CACHEABLE.contains(envelope.method())) {
+        whole.putIfAbsent("ttlMs", dispatcher.settings.ttl().toMillis());
+        whole.putIfAbsent("cacheScope", "private");
+      }
+    }
+    end(ServerJson.result(envelope.id(), whole), 200);
+  }
+
+  /** Replies to a tool call with one text. */
+  public void replyText(String text) {
+    reply(Map.of("content", List.of(Offering.text(text))));
+  }
+
+  /**
+   * Replies with a JSON-RPC error, and in the stateless era with the HTTP status that goes with it.
+   */
+  public void fail(int code, String message, @Nullable Object data) {
+    int statelessStatus =
+        switch (code) {
+          case -32601 -> 404;
+          case -32020, -32021, -32022 -> 400;
+          default -> 200;
+        };
+    end(
+        ServerJson.error(envelope.id(), code, message, data),
+        isStateless() || !dispatcher.settings.handshake() ? statelessStatus : 200);
+  }
+
+  /** Reports progress, if the client asked for it. */
+  public void progress(Number done, Number total, String message) {
+    Object token = envelope.meta().get("progressToken");
+    if (token != null) {
+      notify(
+          "notifications/progress",
+          ServerJson.object(
+              "progressToken", token, "progress", done, "total", total, "message", message));
+    }
+  }
+
+  /** Sends a notification on this request's stream. */
+  public void notify(String method, Map<String, ?> params) {
+    outlet.send(ServerJson.notification(method, params));
+  }
+
+  /** Sends any text as one frame on this request's stream. */
+  public void sendRaw(String frame) {
+    outlet.send(frame.getBytes(UTF_8));
+  }
+
+  /** Cuts the connection that carries this request. On stdio the child exits. */
+  public void cut() {
+    outlet.cut();
+  }
+
+  /** Waits until the client cancels the request or goes away, and returns whether it did. */
+  public boolean awaitCancellation(Duration timeout) throws InterruptedException {
+    return cancelled.await(timeout.toNanos(), NANOSECONDS);
+  }
+
+  boolean isStateless() {
+    return envelope.statelessRevision() != null && dispatcher.settings.stateless();
+  }
+
+  void cancel() {
+    cancelled.countDown();
+  }
+
+  void crashServer() {
+    dispatcher.crash.run();
+  }
+
+  private void end(byte[] reply, int status) {
+    List<String> frames = rewrite.apply(new String(reply, UTF_8));
+    if (frames.isEmpty()) {
+      return;
+    }
+    dispatcher.answered(this);
+    frames.subList(0, frames.size() - 1).forEach(this::sendRaw);
+    outlet.end(frames.get(frames.size() - 1).getBytes(UTF_8), status);
+  }
+}

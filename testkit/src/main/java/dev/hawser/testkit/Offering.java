@@ -1,0 +1,118 @@
+package dev.hawser.testkit;
+
+import dev.hawser.server.internal.ServerJson;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tools, resources and prompts of a server. Every change is announced to the clients. Safe for
+ * any thread.
+ */
+public final class Offering {
+  /** A definition as it is listed, and what answers a call, read or get of it. */
+  record Item(Map<String, ?> definition, Responder responder) {}
+
+  private final Audience audience;
+  private final Map<String, Map<String, Item>> lists = new HashMap<>();
+
+  Offering(Audience audience) {
+    this.audience = audience;
+  }
+
+  /** Adds or replaces a tool that takes any arguments. */
+  public Offering tool(String name, Responder responder) {
+    return tool(
+        ServerJson.object("name", name, "inputSchema", Map.of("type", "object")), responder);
+  }
+
+  /** Adds or replaces a tool, whose definition is listed exactly as given. */
+  public Offering tool(Map<String, ?> definition, Responder responder) {
+    return put("tools", "tools", "name", definition, responder);
+  }
+
+  public Offering removeTool(String name) {
+    synchronized (this) {
+      list("tools").remove(name);
+    }
+    audience.listChanged("tools");
+    return this;
+  }
+
+  /** Adds or replaces a text resource. */
+  public Offering resource(String uri, String text) {
+    return resource(
+        ServerJson.object("uri", uri, "name", uri, "mimeType", "text/plain"),
+        read -> read.reply(textContents(uri, text)));
+  }
+
+  /** Adds or replaces a resource. */
+  public Offering resource(Map<String, ?> definition, Responder responder) {
+    return put("resources", "resources", "uri", definition, responder);
+  }
+
+  /**
+   * Adds or replaces a template. It answers for the URIs that start as it does, up to its first
+   * variable.
+   */
+  public Offering template(Map<String, ?> definition, Responder responder) {
+    return put("resourceTemplates", "resources", "uriTemplate", definition, responder);
+  }
+
+  /** Adds or replaces a prompt. */
+  public Offering prompt(Map<String, ?> definition, Responder responder) {
+    return put("prompts", "prompts", "name", definition, responder);
+  }
+
+  /** Tells the subscribers of a resource that it has changed. */
+  public void touch(String uri) {
+    audience.updated(uri);
+  }
+
+  synchronized List<Item> all(String list) {
+    return List.copyOf(list(list).values());
+  }
+
+  synchronized @Nullable Item find(String list, @Nullable Object key) {
+    return list(list).get(String.valueOf(key));
+  }
+
+  synchronized @Nullable Item findResource(String uri) {
+    Item exact = find("resources", uri);
+    return exact != null
+        ? exact
+        : list("resourceTemplates").entrySet().stream()
+            .filter(template -> uri.startsWith(template.getKey().replaceFirst("\\{.*", "")))
+            .map(Map.Entry::getValue)
+            .findFirst()
+            .orElse(null);
+  }
+
+  static Map<String, Object> text(String text) {
+    return ServerJson.object("type", "text", "text", text);
+  }
+
+  static Map<String, Object> textContents(String uri, String text) {
+    return Map.of(
+        "contents", List.of(ServerJson.object("uri", uri, "mimeType", "text/plain", "text", text)));
+  }
+
+  private Offering put(
+      String list,
+      String announcedAs,
+      String keyField,
+      Map<String, ?> definition,
+      Responder responder) {
+    synchronized (this) {
+      list(list).put(String.valueOf(definition.get(keyField)), new Item(definition, responder));
+    }
+    audience.listChanged(announcedAs);
+    return this;
+  }
+
+  private Map<String, Item> list(String name) {
+    return lists.computeIfAbsent(name, absent -> new LinkedHashMap<>());
+  }
+}

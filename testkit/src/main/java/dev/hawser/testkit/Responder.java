@@ -1,0 +1,8 @@
+package dev.hawser.testkit;
+
+/** Decides what becomes of a request. It runs on a thread of its own, and may block. */
+@FunctionalInterface
+public interface Responder {
+  /** Deals with one request. If it throws, the client gets an internal error. */
+  void respond(Exchange exchange) throws Exception;
+}

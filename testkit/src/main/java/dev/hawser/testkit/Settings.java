@@ -1,0 +1,37 @@
+package dev.hawser.testkit;
+
+import dev.hawser.server.internal.ServerJson;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** What a server was built with. Its revisions are in order, oldest first. */
+record Settings(List<String> revisions, Map<String, ?> capabilities, int pageSize, Duration ttl) {
+  static final String STATELESS = "2026-07-28";
+  static final Settings DEFAULT =
+      new Settings(
+          List.of("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", STATELESS),
+          ServerJson.object(
+              "tools",
+              Map.of("listChanged", true),
+              "resources",
+              Map.of("listChanged", true, "subscribe", true),
+              "prompts",
+              Map.of("listChanged", true),
+              "completions",
+              Map.of()),
+          100,
+          Duration.ofMinutes(1));
+
+  List<String> handshakeRevisions() {
+    return revisions.stream().filter(revision -> revision.compareTo(STATELESS) < 0).toList();
+  }
+
+  boolean handshake() {
+    return revisions.get(0).compareTo(STATELESS) < 0;
+  }
+
+  boolean stateless() {
+    return revisions.get(revisions.size() - 1).compareTo(STATELESS) >= 0;
+  }
+}

@@ -1,0 +1,272 @@
+package dev.hawser.testkit;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hawser.server.internal.Envelope;
+import dev.hawser.server.internal.HttpCall;
+import dev.hawser.server.internal.HttpFronts;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+
+/**
+ * One MCP server inside the test's JVM, reachable on loopback by all four transports. Over stdio
+ * the client starts a real child process, which relays to it.
+ *
+ * <pre>{@code
+ * try (TestServer server = TestServer.builder().revisions("2025-11-25").start()) {
+ *   server.once("tools/call", Fault.crash());
+ *   // Point the client at server.httpUrl() or server.command(), and call the tool "echo".
+ *   assertEquals(1, server.received("tools/call").size());
+ * }
+ * }</pre>
+ */
+public final class TestServer implements AutoCloseable {
+  /** The exit code of the stdio children when the server crashes. */
+  public static final int CRASH_EXIT_CODE = 70;
+
+  private final Queue<Received> received = new ConcurrentLinkedQueue<>();
+  private final Queue<Received> httpRequests = new ConcurrentLinkedQueue<>();
+  private final Script<HttpAnswer> httpScript = new Script<>();
+  private final Dispatcher dispatcher;
+  private final RelayFront relay;
+  private final HttpFronts fronts;
+  private final int port;
+
+  private TestServer(Builder builder) {
+    Settings settings =
+        new Settings(builder.revisions, builder.capabilities, builder.pageSize, builder.ttl);
+    dispatcher = new Dispatcher(settings, received::add, this::crash);
+    if (builder.samples) {
+      Samples.addTo(dispatcher.offering);
+    }
+    relay = new RelayFront(dispatcher);
+    fronts =
+        new HttpFronts(
+            dispatcher,
+            new HttpFronts.Options(
+                settings.handshake(),
+                settings.stateless(),
+                builder.streamedReplies,
+                builder.resumable,
+                builder.pushStream),
+            this::admit);
+    port = fronts.listen(0);
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Returns the command line of a stdio child. */
+  public List<String> command() {
+    return relay.command();
+  }
+
+  /** Returns the Streamable HTTP endpoint. */
+  public URI httpUrl() {
+    return URI.create("http://127.0.0.1:" + port + "/mcp");
+  }
+
+  /** Returns the stream of the legacy HTTP+SSE transport. */
+  public URI sseUrl() {
+    return URI.create("http://127.0.0.1:" + port + "/sse");
+  }
+
+  public URI webSocketUrl() {
+    return URI.create("ws://127.0.0.1:" + port + "/ws");
+  }
+
+  /**
+   * Returns what the server offers. It starts with the tools {@code echo}, {@code add}, {@code
+   * count}, {@code note} and {@code fail}, the resources {@code sample://notes} and {@code
+   * sample://bytes}, the template {@code sample://knots/{name}} and the prompt {@code explain}.
+   */
+  public Offering offering() {
+    return dispatcher.offering;
+  }
+
+  /** Gives the next request of a JSON-RPC method to the responder. Several are used in order. */
+  public void once(String method, Responder responder) {
+    dispatcher.script.once(method, responder);
+  }
+
+  /** Gives every request of a JSON-RPC method to the responder, after any {@link #once}. */
+  public void always(String method, Responder responder) {
+    dispatcher.script.always(method, responder);
+  }
+
+  /**
+   * Answers the next HTTP request before the server sees it. The method is that of its JSON-RPC
+   * message, or {@code GET} or {@code DELETE}.
+   */
+  public void interceptOnce(String method, HttpAnswer answer) {
+    httpScript.once(method, answer);
+  }
+
+  /** Answers every such HTTP request, after any {@link #interceptOnce}. */
+  public void interceptAlways(String method, HttpAnswer answer) {
+    httpScript.always(method, answer);
+  }
+
+  /** Drops all scripts and interceptions. */
+  public void behave() {
+    dispatcher.script.clear();
+    httpScript.clear();
+  }
+
+  /**
+   * Returns every JSON-RPC message that the server accepted, in order. Restarts do not clear it.
+   */
+  public List<Received> received() {
+    return List.copyOf(received);
+  }
+
+  /** Returns the accepted messages of one method. */
+  public List<Received> received(String method) {
+    return received.stream().filter(message -> message.method().equals(method)).toList();
+  }
+
+  /**
+   * Returns the HTTP requests of one method, as {@link #interceptOnce} names them, accepted or not.
+   */
+  public List<Received> httpRequests(String method) {
+    return httpRequests.stream().filter(request -> request.method().equals(method)).toList();
+  }
+
+  /** Returns the URIs that some client is subscribed to now. */
+  public Set<String> subscriptions() {
+    return dispatcher.audience.subscriptions();
+  }
+
+  /** Cuts every network connection. Streamable HTTP sessions live on. */
+  public void cutConnections() {
+    fronts.cutConnections();
+  }
+
+  /** Forgets every HTTP session without telling the clients. */
+  public void expireSessions() {
+    fronts.forgetSessions();
+  }
+
+  /**
+   * Loses all connections and sessions, and is up again at once. Children complain on stderr and
+   * exit with {@link #CRASH_EXIT_CODE}.
+   */
+  public void crash() {
+    relay.exitAll(CRASH_EXIT_CODE, "The test server crashed.\n");
+    fronts.crash();
+  }
+
+  /** Crashes and stays down: connections are refused, and children exit as they start. */
+  public void stop() {
+    relay.setDown(true);
+    relay.exitAll(CRASH_EXIT_CODE, "The test server crashed.\n");
+    fronts.stop();
+  }
+
+  /** Comes up again at the same addresses, stopping first if need be. */
+  public void restart() {
+    stop();
+    fronts.listen(port);
+    relay.setDown(false);
+  }
+
+  @Override
+  public void close() {
+    relay.close();
+    fronts.close();
+    dispatcher.close();
+  }
+
+  private boolean admit(HttpCall call) {
+    Envelope message = call.message();
+    String method = message == null ? call.request().method().name() : message.method();
+    httpRequests.add(
+        new Received(
+            "http", method, requireNonNullElse(message, new Envelope(Map.of(), call.headers()))));
+    HttpAnswer answer = httpScript.next(method);
+    if (answer != null) {
+      answer.writeTo(call);
+    }
+    return answer == null;
+  }
+
+  /**
+   * By default the server speaks all five revisions, advertises everything and replies in plain
+   * JSON.
+   */
+  public static final class Builder {
+    private List<String> revisions = Settings.DEFAULT.revisions();
+    private Map<String, ?> capabilities = Settings.DEFAULT.capabilities();
+    private int pageSize = Settings.DEFAULT.pageSize();
+    private Duration ttl = Settings.DEFAULT.ttl();
+    private boolean samples = true;
+    private boolean streamedReplies;
+    private boolean resumable;
+    private boolean pushStream = true;
+
+    private Builder() {}
+
+    /**
+     * Sets the revisions that it speaks, by date. A date from 2026-07-28 on is of the stateless
+     * era.
+     */
+    public Builder revisions(String first, String... more) {
+      revisions = Stream.concat(Stream.of(first), Arrays.stream(more)).sorted().toList();
+      return this;
+    }
+
+    /** Sets the capabilities that it advertises. */
+    public Builder capabilities(Map<String, ?> value) {
+      capabilities = value;
+      return this;
+    }
+
+    /** Sets the items on each page of a list. */
+    public Builder pageSize(int value) {
+      pageSize = value;
+      return this;
+    }
+
+    /** Sets the {@code ttlMs} of cacheable results. */
+    public Builder ttl(Duration value) {
+      ttl = value;
+      return this;
+    }
+
+    /** With {@code false}, it starts with nothing on offer. */
+    public Builder samples(boolean value) {
+      samples = value;
+      return this;
+    }
+
+    /** With {@code true}, Streamable HTTP sends even a lone reply as an event stream. */
+    public Builder streamedReplies(boolean value) {
+      streamedReplies = value;
+      return this;
+    }
+
+    /** With {@code true}, the events of a session have ids, and cut streams can be resumed. */
+    public Builder resumable(boolean value) {
+      resumable = value;
+      return this;
+    }
+
+    /** With {@code false}, a session's GET is answered 405. */
+    public Builder pushStream(boolean value) {
+      pushStream = value;
+      return this;
+    }
+
+    public TestServer start() {
+      return new TestServer(this);
+    }
+  }
+}

@@ -1,0 +1,7 @@
+/** A scriptable MCP server, for testing clients. */
+module dev.hawser.testkit {
+  requires transitive org.jspecify;
+  requires dev.hawser.server;
+
+  exports dev.hawser.testkit;
+}
