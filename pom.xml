@@ -16,6 +16,7 @@
     <module>lifecycle-authority</module>
     <module>server-core</module>
     <module>testkit</module>
+    <module>client-runtime</module>
   </modules>
 
   <properties>

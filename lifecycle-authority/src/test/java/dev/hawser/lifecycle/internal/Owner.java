@@ -6,6 +6,7 @@ import dev.hawser.api.PhaseChange;
 import dev.hawser.lifecycle.internal.store.RecordKey;
 import dev.hawser.lifecycle.internal.store.RecordStore;
 import dev.hawser.lifecycle.internal.store.StoredCall;
+import dev.hawser.lifecycle.internal.store.StoredRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,9 @@ final class Owner implements LifecycleAuthority.Observer {
   public void phaseChanged(PhaseChange change) {
     changes.add(change);
   }
+
+  @Override
+  public void inherited(StoredRecord before) {}
 
   @Override
   public void fenced(McpException cause) {

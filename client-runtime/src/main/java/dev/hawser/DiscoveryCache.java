@@ -1,0 +1,19 @@
+package dev.hawser;
+
+import dev.hawser.api.CachePolicy;
+import dev.hawser.internal.discovery.CacheShelf;
+
+/**
+ * Remembers, in memory, what servers offer. Give one to several clients to share it; it is used
+ * only for the servers that opt in with a {@link CachePolicy}.
+ */
+public final class DiscoveryCache {
+  final CacheShelf shelf = new CacheShelf();
+
+  private DiscoveryCache() {}
+
+  /** Makes an empty cache. It keeps the 1,024 entries that were used last. */
+  public static DiscoveryCache create() {
+    return new DiscoveryCache();
+  }
+}

@@ -1,0 +1,156 @@
+package dev.hawser;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.LifecycleStore;
+import dev.hawser.api.McpClient;
+import dev.hawser.api.McpException;
+import dev.hawser.api.WireListener;
+import dev.hawser.internal.discovery.CacheShelf;
+import dev.hawser.internal.hub.Client;
+import dev.hawser.internal.hub.ClientSettings;
+import dev.hawser.internal.protocol.ClientIdentity;
+import dev.hawser.internal.transport.net.Network;
+import dev.hawser.lifecycle.internal.store.MemoryStore;
+import dev.hawser.lifecycle.internal.store.StoreSource;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds clients.
+ *
+ * <pre>{@code
+ * try (McpClient client = Hawser.builder().clientInfo("my-agent", "1.0").build()) {
+ *   McpConnection files = client.connect(ServerConfig.stdio("files", "some-server").build());
+ *   System.out.println(files.callTool("read", Map.of("path", "a.txt")).text());
+ * }
+ * }</pre>
+ */
+public final class Hawser {
+  private Hawser() {}
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Collects a client's settings. Not for use by several threads. */
+  public static final class Builder {
+    private final List<ConnectionListener> listeners = new ArrayList<>();
+    private final List<WireListener> wireListeners = new ArrayList<>();
+    private ClientIdentity identity =
+        new ClientIdentity(
+            "hawser",
+            requireNonNullElse(Hawser.class.getPackage().getImplementationVersion(), "unknown"));
+    private @Nullable String namespace;
+    private @Nullable LifecycleStore store;
+    private @Nullable DiscoveryCache cache;
+    private @Nullable Executor callbacks;
+    private @Nullable Vertx vertx;
+
+    private Builder() {}
+
+    /** Sets the name and version that servers are told. */
+    public Builder clientInfo(String name, String version) {
+      identity =
+          new ClientIdentity(requireNonNull(name, "name"), requireNonNull(version, "version"));
+      return this;
+    }
+
+    /**
+     * Names this client's records in the lifecycle store. Two clients with the same store and
+     * namespace fence each other, so give each agent run or replica its own.
+     */
+    public Builder namespace(String value) {
+      namespace = value;
+      return this;
+    }
+
+    /**
+     * Keeps the lifecycle in a store that outlives this client, which needs a {@link #namespace}.
+     * By default it is kept in memory.
+     */
+    public Builder lifecycleStore(LifecycleStore value) {
+      store = value;
+      return this;
+    }
+
+    /** Shares a discovery cache with other clients. By default each has its own. */
+    public Builder discoveryCache(DiscoveryCache value) {
+      cache = value;
+      return this;
+    }
+
+    /**
+     * Sets where listeners, resolvers and the completions of futures run. It must not run them on
+     * the calling thread, and the client never shuts it down. By default they run on a few daemon
+     * threads.
+     */
+    public Builder callbackExecutor(Executor value) {
+      callbacks = value;
+      return this;
+    }
+
+    /**
+     * Lends the host's Vert.x, which the client never closes. By default it starts its own when a
+     * network transport needs one.
+     */
+    public Builder vertx(Vertx value) {
+      vertx = value;
+      return this;
+    }
+
+    /** Adds a listener to every connection, from its first event. */
+    public Builder listener(ConnectionListener value) {
+      listeners.add(value);
+      return this;
+    }
+
+    /** Adds a listener to the messages of every connection. */
+    public Builder wireListener(WireListener value) {
+      wireListeners.add(value);
+      return this;
+    }
+
+    /**
+     * Builds a client, and opens its lifecycle store.
+     *
+     * @throws McpException {@code INVALID_CONFIG}; or {@code STORE} if the store is corrupt or of a
+     *     newer format
+     */
+    public McpClient build() {
+      if (store != null && namespace == null) {
+        throw invalid(
+            "A lifecycle store needs a namespace, since clients that share one fence each other");
+      }
+      if (namespace != null
+          && (namespace.isEmpty()
+              || namespace.length() > 256
+              || namespace.chars().anyMatch(Character::isISOControl))) {
+        throw invalid("A namespace must be 1 to 256 characters, with no control characters");
+      }
+      if (!(requireNonNullElse(store, MemoryStore.exclusive()) instanceof StoreSource source)) {
+        throw invalid("A lifecycle store must come from LifecycleStores");
+      }
+      return new Client(
+          new ClientSettings(
+              identity,
+              requireNonNullElse(namespace, "default"),
+              source,
+              cache == null ? new CacheShelf() : cache.shelf,
+              callbacks,
+              new Network(vertx),
+              List.copyOf(listeners),
+              List.copyOf(wireListeners)));
+    }
+
+    private static McpException invalid(String why) {
+      return McpException.builder(ErrorCode.INVALID_CONFIG, why).build();
+    }
+  }
+}

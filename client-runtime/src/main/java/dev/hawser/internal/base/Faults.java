@@ -1,0 +1,149 @@
+package dev.hawser.internal.base;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.model.RpcError;
+import java.time.Duration;
+import java.util.concurrent.CompletionException;
+
+/**
+ * Makes one server's exceptions. Whatever the server said passes through here before it is shown.
+ */
+public final class Faults {
+  private static final int EXCERPT_LENGTH = 200;
+
+  private final String server;
+  private final Secrets secrets;
+
+  public Faults(ServerConfig config) {
+    server = config.name();
+    secrets = new Secrets(config);
+  }
+
+  public Secrets secrets() {
+    return secrets;
+  }
+
+  /** Starts an exception. Any text of the server's in {@code what} must be an {@link #excerpt}. */
+  public McpException.Builder of(ErrorCode code, String what) {
+    return McpException.builder(code, prefix() + what).server(server);
+  }
+
+  /** Returns what an exception of this server says, without the server's name. */
+  public String what(McpException failure) {
+    String message = requireNonNullElse(failure.getMessage(), "");
+    return message.startsWith(prefix()) ? message.substring(prefix().length()) : message;
+  }
+
+  /** Starts the exception for a JSON-RPC error reply. */
+  public McpException.Builder rpcError(String method, JsonObject error) {
+    RpcError masked = RpcError.of(secrets.maskObject(error));
+    return of(
+            ErrorCode.RPC_ERROR,
+            excerpt(method)
+                + " failed with error "
+                + masked.code()
+                + ": "
+                + excerpt(masked.message()))
+        .rpcError(masked)
+        .delivery(Delivery.ANSWERED);
+  }
+
+  /** Returns the exception for a crossed limit. */
+  public McpException limit(String setting, long value, String what) {
+    return of(
+            ErrorCode.LIMIT_EXCEEDED,
+            what
+                + " exceeds "
+                + setting
+                + " ("
+                + value
+                + "). Raise it in Limits if that is expected")
+        .build();
+  }
+
+  /**
+   * Returns the {@link McpException} behind a failed future; anything else is a defect, and is
+   * wrapped.
+   */
+  public McpException unwrap(Throwable error) {
+    Throwable cause =
+        error instanceof CompletionException ? requireNonNullElse(error.getCause(), error) : error;
+    return cause instanceof McpException failure
+        ? failure
+        : of(ErrorCode.CONNECTION_LOST, "unexpected failure: " + describe(cause))
+            .delivery(Delivery.UNKNOWN)
+            .cause(cause)
+            .build();
+  }
+
+  /** Says what a foreign exception was. Its message may quote the server or a URL. */
+  public String describe(Throwable error) {
+    return excerpt(requireNonNullElse(error.getMessage(), error.getClass().getSimpleName()));
+  }
+
+  /** Returns the start of a text: short, masked, and with control characters escaped. */
+  public String excerpt(String text) {
+    int window = Math.min(text.length(), EXCERPT_LENGTH + secrets.margin());
+    String masked = secrets.mask(text.substring(0, window));
+    // Masking shortens the text, which must not pull the cut end of the window into view.
+    int shown =
+        Math.min(
+            EXCERPT_LENGTH,
+            window < text.length()
+                ? Math.max(0, masked.length() - secrets.margin())
+                : masked.length());
+    return escape(masked.substring(0, shown))
+        + (shown < masked.length() || window < text.length() ? "..." : "");
+  }
+
+  public String excerpt(byte[] bytes, int offset, int length) {
+    return excerpt(
+        new String(
+                bytes, offset, Math.min(length, 4 * (EXCERPT_LENGTH + secrets.margin()) + 4), UTF_8)
+            .strip());
+  }
+
+  /** Returns the end of a text that is already masked. */
+  public static String ending(String masked) {
+    int from = Math.max(0, masked.length() - 2 * EXCERPT_LENGTH);
+    return (from > 0 ? "..." : "") + escape(masked.substring(from));
+  }
+
+  /** Writes a duration as people do. */
+  public static String text(Duration duration) {
+    long millis = duration.toMillis();
+    return millis % 1000 == 0 && millis > 0 ? millis / 1000 + " s" : millis + " ms";
+  }
+
+  private static String escape(String text) {
+    StringBuilder escaped = new StringBuilder();
+    text.codePoints()
+        .forEach(
+            point -> {
+              int type = Character.getType(point);
+              if (point == '\n') {
+                escaped.append("\\n");
+              } else if (type == Character.CONTROL
+                  || type == Character.FORMAT
+                  || type == Character.SURROGATE
+                  || type == Character.LINE_SEPARATOR
+                  || type == Character.PARAGRAPH_SEPARATOR) {
+                escaped.append(String.format("\\u%04x", point));
+              } else {
+                escaped.appendCodePoint(point);
+              }
+            });
+    return escaped.toString();
+  }
+
+  private String prefix() {
+    return "Server '" + server + "': ";
+  }
+}

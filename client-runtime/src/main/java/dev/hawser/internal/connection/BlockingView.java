@@ -1,0 +1,159 @@
+package dev.hawser.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hawser.api.AsyncMcpConnection;
+import dev.hawser.api.CallOptions;
+import dev.hawser.api.Catalog;
+import dev.hawser.api.CompletionRequest;
+import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.LifecycleSnapshot;
+import dev.hawser.api.ListKind;
+import dev.hawser.api.McpConnection;
+import dev.hawser.api.OpenCall;
+import dev.hawser.api.Phase;
+import dev.hawser.api.Subscription;
+import dev.hawser.api.SubscriptionListener;
+import dev.hawser.api.model.Completion;
+import dev.hawser.api.model.Prompt;
+import dev.hawser.api.model.PromptResult;
+import dev.hawser.api.model.Resource;
+import dev.hawser.api.model.ResourceResult;
+import dev.hawser.api.model.ResourceTemplate;
+import dev.hawser.api.model.Tool;
+import dev.hawser.api.model.ToolResult;
+import dev.hawser.internal.base.Faults;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's calls on the caller's thread. */
+final class BlockingView implements McpConnection {
+  private final Connection connection;
+  private final AsyncMcpConnection async;
+  private final Faults faults;
+
+  BlockingView(Connection connection, AsyncMcpConnection async, Faults faults) {
+    this.connection = connection;
+    this.async = async;
+    this.faults = faults;
+  }
+
+  @Override
+  public String name() {
+    return connection.name();
+  }
+
+  @Override
+  public AsyncMcpConnection async() {
+    return async;
+  }
+
+  @Override
+  public Catalog catalog() {
+    return connection.catalog();
+  }
+
+  @Override
+  public LifecycleSnapshot lifecycle() {
+    return connection.lifecycle();
+  }
+
+  @Override
+  public List<Tool> tools() {
+    return await(() -> connection.list(ListKind.TOOLS, Catalog::tools));
+  }
+
+  @Override
+  public List<Resource> resources() {
+    return await(() -> connection.list(ListKind.RESOURCES, Catalog::resources));
+  }
+
+  @Override
+  public List<ResourceTemplate> resourceTemplates() {
+    return await(() -> connection.list(ListKind.RESOURCE_TEMPLATES, Catalog::resourceTemplates));
+  }
+
+  @Override
+  public List<Prompt> prompts() {
+    return await(() -> connection.list(ListKind.PROMPTS, Catalog::prompts));
+  }
+
+  @Override
+  public ToolResult callTool(String name, Object arguments, CallOptions options) {
+    return await(() -> connection.call(CallSpec.tool(name, arguments, options)));
+  }
+
+  @Override
+  public ResourceResult readResource(String uri, CallOptions options) {
+    return await(() -> connection.call(CallSpec.resource(uri, options)));
+  }
+
+  @Override
+  public PromptResult getPrompt(String name, Map<String, String> arguments, CallOptions options) {
+    return await(() -> connection.call(CallSpec.prompt(name, arguments, options)));
+  }
+
+  @Override
+  public Completion complete(CompletionRequest request, CallOptions options) {
+    return await(() -> connection.call(CallSpec.completion(request, options)));
+  }
+
+  @Override
+  public Map<String, @Nullable Object> request(
+      String method, Map<String, ?> params, CallOptions options) {
+    return await(() -> connection.call(CallSpec.raw(method, params, options)));
+  }
+
+  @Override
+  public Subscription subscribe(String uri, SubscriptionListener listener) {
+    return await(() -> connection.subscribe(uri, listener));
+  }
+
+  @Override
+  public void awaitPhase(Phase phase, Duration timeout) {
+    await(() -> connection.awaitPhase(phase, timeout));
+  }
+
+  @Override
+  public void acknowledge(OpenCall recovered) {
+    await(() -> connection.acknowledge(recovered));
+  }
+
+  @Override
+  public void reconnect() {
+    Blocking.awaitOrder(connection.reconnect());
+  }
+
+  @Override
+  public void disable() {
+    Blocking.awaitOrder(connection.disable());
+  }
+
+  @Override
+  public void enable() {
+    Blocking.awaitOrder(connection.enable());
+  }
+
+  @Override
+  public void addListener(ConnectionListener listener) {
+    connection.listeners().add(requireNonNull(listener, "listener"));
+  }
+
+  @Override
+  public void removeListener(ConnectionListener listener) {
+    connection.listeners().remove(listener);
+  }
+
+  @Override
+  public String toString() {
+    return "McpConnection[" + name() + "]";
+  }
+
+  private <T> T await(Supplier<Pending<T>> start) {
+    Blocking.requireBlockingAllowed("async()");
+    return Blocking.await(start.get(), faults);
+  }
+}

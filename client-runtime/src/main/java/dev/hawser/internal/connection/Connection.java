@@ -1,0 +1,319 @@
+package dev.hawser.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.hawser.api.Catalog;
+import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.LifecycleSnapshot;
+import dev.hawser.api.ListKind;
+import dev.hawser.api.McpConnection;
+import dev.hawser.api.McpException;
+import dev.hawser.api.OpenCall;
+import dev.hawser.api.Phase;
+import dev.hawser.api.PhaseChange;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.ServerResolver;
+import dev.hawser.api.Subscription;
+import dev.hawser.api.SubscriptionListener;
+import dev.hawser.internal.base.Digest;
+import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.SerialQueue;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.discovery.CatalogKeeper;
+import dev.hawser.internal.discovery.ListShape;
+import dev.hawser.internal.transport.stdio.ProcessTree;
+import dev.hawser.lifecycle.internal.LifecycleAuthority;
+import dev.hawser.lifecycle.internal.store.ProcessId;
+import dev.hawser.lifecycle.internal.store.RecordKey;
+import dev.hawser.lifecycle.internal.store.StoredRecord;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One logical server. It wires the parts together, and is the one asynchronous implementation
+ * behind both views. Safe for any thread; nothing here blocks.
+ */
+public final class Connection {
+  private final Surroundings shared;
+  private final ServerScope scope;
+  private final LifecycleAuthority authority;
+  private final Events events;
+  private final CatalogKeeper catalog;
+  private final CallGate gate;
+  private final CallContext calls;
+  private final SubscriptionBook book;
+  private final PhaseWaits phaseWaits;
+  private final Teardowns teardowns = new Teardowns();
+  private final Supervisor supervisor;
+  private final McpConnection view;
+  private final CompletableFuture<Void> released = new CompletableFuture<>();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+  /** Makes a connection that is IDLE until it is started. */
+  public Connection(Surroundings shared, ServerConfig config, @Nullable ServerResolver resolver) {
+    this.shared = shared;
+    Faults faults = new Faults(config);
+    authority =
+        new LifecycleAuthority(
+            shared.store(),
+            new RecordKey(shared.namespace(), config.name()),
+            resolver == null ? Digest.ofTarget(config) : null,
+            shared.scheduler(),
+            config.timeouts().store(),
+            new AuthorityNews());
+    events = new Events(config, faults, shared, authority::count);
+    scope =
+        new ServerScope(
+            config, faults, events, shared.scheduler(), new SerialQueue(shared.workers()));
+    catalog = new CatalogKeeper(events);
+    gate = new CallGate(scope);
+    calls = new CallContext(scope, gate, authority.calls(), catalog, events.queue);
+    book = new SubscriptionBook(scope, authority, events);
+    phaseWaits = new PhaseWaits(scope);
+    supervisor =
+        new Supervisor(
+            new Attempt.Context(
+                shared,
+                scope,
+                authority,
+                catalog,
+                book,
+                new TargetSource(scope, resolver, shared.callbacks())),
+            gate,
+            teardowns);
+    view = new BlockingView(this, new AsyncView(this, faults, shared.callbacks()), faults);
+  }
+
+  public McpConnection view() {
+    return view;
+  }
+
+  /**
+   * Starts connecting.
+   *
+   * @param keepTrying whether a failure of the first attempt is retried
+   * @param predecessor completes when an earlier connection of this name has {@link #released} its
+   *     record
+   */
+  public void start(boolean keepTrying, CompletableFuture<Void> predecessor) {
+    scope.control().execute(() -> supervisor.start(keepTrying, predecessor));
+    if (!scope.config().isEnabled()) {
+      disable();
+    }
+  }
+
+  /** Blocks until the first READY, or throws why not. */
+  public void awaitFirstReady() {
+    Pending<Void> wait = new Pending<>();
+    forward(supervisor.firstReady, wait);
+    if (!scope.config().isEnabled()) {
+      wait.abort(disabled());
+    }
+    Blocking.await(wait, scope.faults());
+  }
+
+  /**
+   * Ends the connection. Calls are refused from this moment; the future completes when that shows
+   * in the phase.
+   *
+   * @param forget whether the stored subscriptions are dropped
+   */
+  public CompletableFuture<Void> close(boolean forget) {
+    McpException cause =
+        scope
+            .faults()
+            .of(
+                ErrorCode.CLOSED,
+                forget ? "it was removed from the client" : "the client was closed")
+            .build();
+    return order(
+        gate.bar(cause),
+        () -> {
+          book.close(forget);
+          supervisor.close(cause);
+          CompletableFuture<Void> lastWord = commit().thenRun(() -> released.complete(null));
+          teardowns
+              .finished()
+              .thenCombine(lastWord, (ended, written) -> true)
+              .thenComposeAsync(
+                  both -> {
+                    supervisor.closed();
+                    phaseWaits.closed(cause);
+                    return commit();
+                  },
+                  scope.control())
+              .whenComplete(
+                  (done, failure) -> {
+                    authority.release();
+                    closed.complete(null);
+                  });
+        });
+  }
+
+  /** Completes when a closed connection has written all that a successor must see. */
+  public CompletableFuture<Void> released() {
+    return released;
+  }
+
+  /** Completes when a closed connection has left nothing behind. */
+  public CompletableFuture<Void> closed() {
+    return closed;
+  }
+
+  /** Completes when the events so far have reached their listeners. */
+  public CompletableFuture<Void> eventsDelivered() {
+    return events.flushed();
+  }
+
+  CompletableFuture<Void> reconnect() {
+    return order(gate.orderRestart(false), this::restartUnlessClosed);
+  }
+
+  CompletableFuture<Void> enable() {
+    return order(gate.orderRestart(true), this::restartUnlessClosed);
+  }
+
+  CompletableFuture<Void> disable() {
+    McpException cause = disabled();
+    return order(
+        gate.bar(cause),
+        () -> {
+          if (!gate.isClosed()) {
+            supervisor.disable(cause);
+          }
+        });
+  }
+
+  <T> Pending<T> call(CallSpec<T> spec) {
+    Call<T> call = new Call<>(spec, calls);
+    gate.enter(call);
+    return call;
+  }
+
+  <T> Pending<T> list(ListKind kind, Function<Catalog, T> pick) {
+    return Errand.start(
+        scope,
+        gate,
+        ListShape.of(kind).method(),
+        (errand, ready) ->
+            ready
+                .discovery()
+                .whenCurrent(kind)
+                .thenAccept(
+                    current -> {
+                      try {
+                        if (current) {
+                          errand.outcome.complete(pick.apply(catalog.requireList(kind)));
+                        } else {
+                          gate.pass(errand);
+                        }
+                      } catch (McpException e) {
+                        errand.abort(e);
+                      }
+                    }));
+  }
+
+  Pending<Subscription> subscribe(String uri, SubscriptionListener listener) {
+    requireNonNull(uri, "uri");
+    requireNonNull(listener, "listener");
+    return Errand.start(
+        scope, gate, "subscribing", (errand, ready) -> book.join(uri, listener, errand));
+  }
+
+  Pending<Void> awaitPhase(Phase phase, Duration timeout) {
+    return phaseWaits.await(requireNonNull(phase, "phase"), requireNonNull(timeout, "timeout"));
+  }
+
+  Pending<Void> acknowledge(OpenCall recovered) {
+    Pending<Void> wait = new Pending<>();
+    if (gate.isClosed()) {
+      wait.abort(scope.faults().of(ErrorCode.CLOSED, "the connection is closed").build());
+    } else {
+      forward(authority.calls().acknowledge(recovered.id()), wait);
+    }
+    return wait;
+  }
+
+  String name() {
+    return scope.config().name();
+  }
+
+  Catalog catalog() {
+    return catalog.catalog();
+  }
+
+  LifecycleSnapshot lifecycle() {
+    return authority.snapshot();
+  }
+
+  List<ConnectionListener> listeners() {
+    return events.listeners;
+  }
+
+  private void restartUnlessClosed() {
+    if (!gate.isClosed()) {
+      supervisor.restart();
+    }
+  }
+
+  private CompletableFuture<Void> order(boolean applies, Runnable task) {
+    return applies ? CompletableFuture.runAsync(task, scope.control()) : completedFuture(null);
+  }
+
+  /** Commits if the record is ours. A store that fails does not hold up a teardown. */
+  private CompletableFuture<Void> commit() {
+    return authority.isOwner()
+        ? authority.sync().exceptionally(failure -> null)
+        : completedFuture(null);
+  }
+
+  private void forward(CompletableFuture<Void> source, Pending<Void> wait) {
+    source.whenComplete(
+        (done, error) -> {
+          if (error == null) {
+            wait.outcome.complete(null);
+          } else {
+            wait.abort(scope.faults().unwrap(error));
+          }
+        });
+  }
+
+  private McpException disabled() {
+    return scope
+        .faults()
+        .of(ErrorCode.DISABLED, "it is disabled. Call enable() to start it")
+        .build();
+  }
+
+  private final class AuthorityNews implements LifecycleAuthority.Observer {
+    @Override
+    public void phaseChanged(PhaseChange change) {
+      events.phase(change);
+      phaseWaits.entered(change);
+    }
+
+    @Override
+    public void inherited(StoredRecord before) {
+      ProcessId child = before.state().child();
+      if (child != null && before.owner().isDead()) {
+        child
+            .find()
+            .ifPresent(
+                orphan ->
+                    teardowns.add(
+                        new ProcessTree(orphan)
+                            .terminate(shared.scheduler(), scope.timeouts().stop())));
+      }
+    }
+
+    @Override
+    public void fenced(McpException cause) {
+      scope.control().execute(() -> supervisor.fenced(cause));
+    }
+  }
+}

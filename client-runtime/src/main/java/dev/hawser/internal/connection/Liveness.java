@@ -1,0 +1,91 @@
+package dev.hawser.internal.connection;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.ListKind;
+import dev.hawser.api.McpException;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.discovery.ListShape;
+import dev.hawser.internal.protocol.Session;
+import dev.hawser.lifecycle.internal.Scheduler;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * Notices a network connection that has gone silent without closing. Any inbound byte proves life.
+ * Silence earns a ping; since a healthy server may ignore that, more silence earns a request that
+ * it must answer. Confined to the control queue.
+ */
+final class Liveness {
+  private final Session session;
+  private final ServerScope scope;
+  private final BooleanSupplier hasOpenCalls;
+  private final Consumer<McpException> onDead;
+  private Scheduler.Timer timer = Scheduler.Timer.NONE;
+  private long silentSince = -1;
+  private int probes;
+
+  Liveness(
+      Session session,
+      ServerScope scope,
+      BooleanSupplier hasOpenCalls,
+      Consumer<McpException> onDead) {
+    this.session = session;
+    this.scope = scope;
+    this.hasOpenCalls = hasOpenCalls;
+    this.onDead = onDead;
+  }
+
+  void start() {
+    session.channel().transport().lastHeard().ifPresent(this::check);
+  }
+
+  void stop() {
+    timer.cancel();
+  }
+
+  private void check(long lastHeard) {
+    Duration quiet = scope.timeouts().quiet();
+    Duration silence = Duration.ofNanos(scope.scheduler().nanoTime() - lastHeard);
+    probes = lastHeard == silentSince ? probes : 0;
+    silentSince = lastHeard;
+    if (silence.compareTo(quiet) < 0) {
+      timer = scope.later(quiet.minus(silence), this::start);
+    } else if (probes >= 2 && !mayBeBusy(silence)) {
+      onDead.accept(
+          scope
+              .faults()
+              .of(
+                  ErrorCode.CONNECTION_LOST,
+                  "nothing has arrived for "
+                      + silence.toSeconds()
+                      + " s, not even in answer to "
+                      + probes
+                      + " probes")
+              .build());
+    } else {
+      session.channel().transport().nudge();
+      session.ask(probes++ == 0 ? session.pingMethod() : listMethod(), Map.of(), quiet);
+      timer = scope.later(quiet, this::start);
+    }
+  }
+
+  /**
+   * A single-threaded server answers nothing while it runs a tool, so it has as long as the tool
+   * has.
+   */
+  private boolean mayBeBusy(Duration silence) {
+    return hasOpenCalls.getAsBoolean() && silence.compareTo(scope.timeouts().toolIdle()) <= 0;
+  }
+
+  private String listMethod() {
+    return Arrays.stream(ListKind.values())
+        .map(ListShape::of)
+        .filter(list -> session.offers(list.capability()))
+        .map(ListShape::method)
+        .findFirst()
+        .orElse("tools/list");
+  }
+}

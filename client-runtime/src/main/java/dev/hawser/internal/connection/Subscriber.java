@@ -1,0 +1,65 @@
+package dev.hawser.internal.connection;
+
+import dev.hawser.api.McpException;
+import dev.hawser.api.ResourceUpdate;
+import dev.hawser.api.Subscription;
+import dev.hawser.api.SubscriptionListener;
+
+/** One listener's subscription. Safe for any thread. */
+final class Subscriber implements Subscription {
+  /** The user's wait for the server to agree. */
+  final Pending<Subscription> asking;
+
+  private final String uri;
+  private final SubscriptionListener listener;
+  private final SubscriptionBook book;
+  private volatile boolean active = true;
+
+  Subscriber(
+      String uri,
+      SubscriptionListener listener,
+      Pending<Subscription> asking,
+      SubscriptionBook book) {
+    this.uri = uri;
+    this.listener = listener;
+    this.asking = asking;
+    this.book = book;
+  }
+
+  void deliver(ResourceUpdate update) {
+    if (active) {
+      EventQueue.guarded(() -> listener.onUpdate(update));
+    }
+  }
+
+  void deactivate() {
+    active = false;
+  }
+
+  void tellEnded(McpException cause) {
+    EventQueue.guarded(() -> listener.onEnded(cause));
+  }
+
+  @Override
+  public String uri() {
+    return uri;
+  }
+
+  @Override
+  public boolean isActive() {
+    return active;
+  }
+
+  @Override
+  public boolean hasPushChannel() {
+    return book.hasPushChannel();
+  }
+
+  @Override
+  public void close() {
+    if (active) {
+      active = false;
+      book.leave(this);
+    }
+  }
+}

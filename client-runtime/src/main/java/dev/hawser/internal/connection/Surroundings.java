@@ -1,0 +1,34 @@
+package dev.hawser.internal.connection;
+
+import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.WireListener;
+import dev.hawser.internal.discovery.CacheShelf;
+import dev.hawser.internal.protocol.ClientIdentity;
+import dev.hawser.internal.protocol.Verdicts;
+import dev.hawser.internal.transport.TransportFactory;
+import dev.hawser.lifecycle.internal.Scheduler;
+import dev.hawser.lifecycle.internal.store.RecordStore;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.DoubleSupplier;
+
+/**
+ * What the connections of one client share.
+ *
+ * @param workers runs the control queues
+ * @param callbacks runs the host's code
+ * @param random gives numbers from 0 up to 1, for jitter
+ */
+public record Surroundings(
+    Scheduler scheduler,
+    Executor workers,
+    Executor callbacks,
+    DoubleSupplier random,
+    TransportFactory transports,
+    RecordStore store,
+    String namespace,
+    ClientIdentity identity,
+    Verdicts verdicts,
+    CacheShelf cache,
+    List<ConnectionListener> listeners,
+    List<WireListener> wireListeners) {}

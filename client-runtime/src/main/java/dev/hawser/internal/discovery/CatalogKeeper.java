@@ -1,0 +1,79 @@
+package dev.hawser.internal.discovery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hawser.api.CacheStatus;
+import dev.hawser.api.Catalog;
+import dev.hawser.api.ListKind;
+import dev.hawser.api.McpException;
+import dev.hawser.api.model.ServerInfo;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a connection's catalogue across generations. Anyone may read it; the control queue writes
+ * it.
+ */
+public final class CatalogKeeper {
+  /** Hears of real changes, on the control queue. */
+  public interface Observer {
+    void catalogChanged(Catalog previous, Catalog current);
+
+    void cacheConsulted(CacheStatus status);
+  }
+
+  private final Observer observer;
+  private volatile CatalogSnapshot catalog = CatalogSnapshot.NONE;
+
+  public CatalogKeeper(Observer observer) {
+    this.observer = observer;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  /**
+   * Returns the catalogue, for someone who needs one of its lists.
+   *
+   * @throws McpException if that list could not be read and no earlier one stands in for it
+   */
+  public Catalog requireList(ListKind kind) {
+    CatalogSnapshot current = catalog;
+    Listing listing = current.listing(kind);
+    if (listing.items() == null) {
+      throw requireNonNull(listing.error());
+    }
+    return current;
+  }
+
+  Listing listing(ListKind kind) {
+    return catalog.listing(kind);
+  }
+
+  void discovered(ServerInfo server, Map<ListKind, Listing> listings, @Nullable CacheStatus cache) {
+    if (cache != null) {
+      observer.cacheConsulted(cache);
+    }
+    publish(catalog.with(server, listings, cache));
+  }
+
+  /** Takes in a refresh, and returns whether it changed anything. */
+  boolean refreshed(ListKind kind, Listing listing) {
+    return publish(
+        catalog.with(
+            catalog.server().orElseThrow(),
+            Map.of(kind, listing.orElse(listing(kind))),
+            catalog.cache().orElse(null)));
+  }
+
+  private boolean publish(CatalogSnapshot next) {
+    CatalogSnapshot previous = catalog;
+    catalog = next;
+    boolean changed = next.version() != previous.version();
+    if (changed) {
+      observer.catalogChanged(previous, next);
+    }
+    return changed;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.hawser.internal.discovery;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.hawser.api.CacheStatus;
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.ListKind;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.protocol.ChangeFeed;
+import dev.hawser.internal.protocol.Session;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One generation's listings: the first of each before READY, and the refreshes after it. Confined
+ * to the control queue, except where noted.
+ */
+public final class Discovery {
+  private final ServerScope scope;
+  private final CatalogKeeper keeper;
+  private final CacheShelf shelf;
+  private final Map<ListKind, ListWatch> watches = new EnumMap<>(ListKind.class);
+  private final List<PageReader> firstReaders = new ArrayList<>();
+  private volatile @Nullable CacheSlot slot;
+  private @Nullable ChangeFeed feed;
+  private boolean stopped;
+
+  public Discovery(ServerScope scope, CatalogKeeper keeper, CacheShelf shelf) {
+    this.scope = scope;
+    this.keeper = keeper;
+    this.shelf = shelf;
+    for (ListKind kind : ListKind.values()) {
+      watches.put(kind, new ListWatch(kind, scope, keeper));
+    }
+  }
+
+  /** Fills the catalogue. The future fails only if the server broke a limit or its framing. */
+  public CompletableFuture<Void> run(ServerConfig target, Session session, ChangeFeed changes) {
+    feed = changes;
+    CacheSlot cache =
+        scope
+            .config()
+            .discoveryCache()
+            .map(policy -> new CacheSlot(shelf, policy, target, session, scope.scheduler()))
+            .orElse(null);
+    slot = cache;
+    invalidateIfOutdated();
+    watches.values().forEach(ListWatch::firstReading);
+    CacheSlot.Served fresh = cache == null ? null : cache.fresh();
+    if (fresh != null) {
+      publish(session, fresh.listings(), fresh);
+      return completedFuture(null);
+    }
+    Map<ListKind, Listing> listed = new EnumMap<>(ListKind.class);
+    List<CompletableFuture<Void>> readings = new ArrayList<>();
+    for (ListKind kind : ListKind.values()) {
+      PageReader reader = new PageReader(session, scope, kind);
+      firstReaders.add(reader);
+      readings.add(reader.read().thenAccept(listing -> listed.put(kind, listing)));
+    }
+    return CompletableFuture.allOf(readings.toArray(CompletableFuture<?>[]::new))
+        .thenRun(() -> finish(session, listed));
+  }
+
+  /**
+   * Fails the first listings that are still unfinished, so that one slow list does not cost the
+   * connection.
+   */
+  public void giveUpOnSlowLists() {
+    McpException late =
+        scope
+            .faults()
+            .of(
+                ErrorCode.TIMEOUT,
+                "a list was still unfinished near the end of the connect timeout")
+            .delivery(Delivery.UNKNOWN)
+            .build();
+    List.copyOf(firstReaders).forEach(reader -> reader.abort(late));
+  }
+
+  /** Notes that a list has changed, or may have. For any thread. */
+  public void listChanged(ListKind kind) {
+    watch(kind).announce();
+    CacheSlot cache = slot;
+    if (cache != null) {
+      cache.invalidate();
+    }
+  }
+
+  /**
+   * Completes with true after any refresh that is under way or due, or with false if the generation
+   * ends first.
+   */
+  public CompletableFuture<Boolean> whenCurrent(ListKind kind) {
+    return watch(kind).whenCurrent(feed != null && feed.covers(ListShape.of(kind).capability()));
+  }
+
+  public void stop(McpException cause) {
+    stopped = true;
+    List.copyOf(firstReaders).forEach(reader -> reader.abort(cause));
+    watches.values().forEach(watch -> watch.stop(cause));
+  }
+
+  private void finish(Session session, Map<ListKind, Listing> listed) {
+    firstReaders.clear();
+    if (stopped) {
+      return;
+    }
+    for (Listing listing : listed.values()) {
+      McpException error = listing.error();
+      if (error != null && isFatal(error)) {
+        throw error;
+      }
+    }
+    CacheSlot cache = slot;
+    CacheSlot.Served served = cache == null ? null : cache.settle(listed);
+    invalidateIfOutdated();
+    publish(session, served == null ? listed : served.listings(), served);
+  }
+
+  private static boolean isFatal(McpException error) {
+    return error.code() == ErrorCode.LIMIT_EXCEEDED
+        || (error.code() == ErrorCode.PROTOCOL_VIOLATION && error.delivery() != Delivery.ANSWERED);
+  }
+
+  private void publish(
+      Session session, Map<ListKind, Listing> listings, @Nullable CacheStatus status) {
+    keeper.discovered(session.server(), listings, status);
+    watches.values().forEach(watch -> watch.follow(session));
+  }
+
+  private void invalidateIfOutdated() {
+    CacheSlot cache = slot;
+    if (cache != null && watches.values().stream().anyMatch(ListWatch::isOutdated)) {
+      cache.invalidate();
+    }
+  }
+
+  private ListWatch watch(ListKind kind) {
+    return requireNonNull(watches.get(kind));
+  }
+}

@@ -1,0 +1,44 @@
+package dev.hawser.internal.discovery;
+
+import dev.hawser.api.McpException;
+import dev.hawser.api.model.JsonView;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One list, as it was last read. Immutable.
+ *
+ * @param items by key, in the server's order; null if the list has never been read whole
+ * @param error why the last reading failed; any items are then from an earlier one
+ * @param expiresAt when the server's {@code ttlMs} runs out, on the scheduler's clock
+ */
+record Listing(
+    @Nullable Map<String, JsonView> items,
+    boolean truncated,
+    @Nullable McpException error,
+    long expiresAt) {
+  static final long NEVER = Long.MAX_VALUE;
+  static final Listing EMPTY = new Listing(Map.of(), false, null, NEVER);
+
+  static Listing failed(McpException error) {
+    return new Listing(null, false, error, NEVER);
+  }
+
+  Map<String, JsonView> itemsOrNone() {
+    return items == null ? Map.of() : items;
+  }
+
+  /** Returns this listing, with an earlier one's items if it has none of its own. */
+  Listing orElse(Listing earlier) {
+    return items != null ? this : new Listing(earlier.items, earlier.truncated, error, NEVER);
+  }
+
+  /**
+   * Returns whether a user could tell the two apart. Order is ignored, since some servers shuffle.
+   */
+  boolean differsFrom(Listing other) {
+    return truncated != other.truncated
+        || (error == null) != (other.error == null)
+        || !itemsOrNone().equals(other.itemsOrNone());
+  }
+}

@@ -1,0 +1,22 @@
+package dev.hawser.internal.hub;
+
+import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.WireListener;
+import dev.hawser.internal.discovery.CacheShelf;
+import dev.hawser.internal.protocol.ClientIdentity;
+import dev.hawser.internal.transport.net.Network;
+import dev.hawser.lifecycle.internal.store.StoreSource;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What a client was built with. A null executor stands for the client's own. */
+public record ClientSettings(
+    ClientIdentity identity,
+    String namespace,
+    StoreSource store,
+    CacheShelf cache,
+    @Nullable Executor callbacks,
+    Network network,
+    List<ConnectionListener> listeners,
+    List<WireListener> wireListeners) {}

@@ -1,0 +1,37 @@
+package dev.hawser.internal.protocol;
+
+import dev.hawser.api.ListKind;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.internal.rpc.RpcChannel;
+import java.util.Optional;
+
+/**
+ * What a server announces, whichever era and stream it came by. It is called on I/O threads, and
+ * must not block.
+ */
+public interface Announcements extends RpcChannel.Listener {
+  void onListChanged(ListKind list);
+
+  void onResourceUpdated(String uri);
+
+  /**
+   * The stream of changes has ended. It comes back when the feed is asked to {@link
+   * ChangeFeed#watch} again.
+   */
+  void onFeedCut();
+
+  @Override
+  default void onNotification(String method, JsonObject params) {
+    switch (method) {
+      case "notifications/tools/list_changed" -> onListChanged(ListKind.TOOLS);
+      case "notifications/prompts/list_changed" -> onListChanged(ListKind.PROMPTS);
+      case "notifications/resources/list_changed" -> {
+        onListChanged(ListKind.RESOURCES);
+        onListChanged(ListKind.RESOURCE_TEMPLATES);
+      }
+      case "notifications/resources/updated" ->
+          Optional.ofNullable(params.string("uri")).ifPresent(this::onResourceUpdated);
+      default -> {}
+    }
+  }
+}

@@ -1,0 +1,256 @@
+package dev.hawser.internal.protocol;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.TransportKind;
+import dev.hawser.internal.base.Digest;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.rpc.Retries;
+import dev.hawser.internal.rpc.RpcChannel;
+import dev.hawser.internal.transport.LegacyEndpoint;
+import dev.hawser.lifecycle.internal.Scheduler;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the transport and the revision of one server, for one attempt. Confined to the control
+ * queue.
+ */
+public final class Negotiator {
+  /** Opens the transports of one attempt. */
+  @FunctionalInterface
+  public interface Dialer {
+    /** Opens a channel in place of any earlier one. The future completes on the control queue. */
+    CompletableFuture<RpcChannel> dial(TransportKind kind);
+  }
+
+  private final ServerConfig target;
+  private final String targetKey;
+  private final ServerScope scope;
+  private final ClientIdentity client;
+  private final Verdicts verdicts;
+  private final Dialer dialer;
+  private @Nullable McpException refusal;
+  private boolean finished;
+
+  /**
+   * A verdict that rests on silence alone is not worth keeping: the server may only have been slow.
+   */
+  private boolean probeWasSilent;
+
+  public Negotiator(
+      ServerConfig target,
+      ServerScope scope,
+      ClientIdentity client,
+      Verdicts verdicts,
+      Dialer dialer) {
+    this.target = target;
+    this.scope = scope;
+    this.client = client;
+    this.verdicts = verdicts;
+    this.dialer = dialer;
+    targetKey =
+        target.transport().map(TransportKind::id).orElse("") + ":" + Digest.ofTarget(target);
+  }
+
+  public CompletableFuture<Session> negotiate() {
+    ProtocolVersion pinned = target.protocolVersion().orElse(null);
+    Verdicts.Verdict known = verdicts.recall(targetKey);
+    CompletableFuture<Session> session;
+    if (pinned != null) {
+      session = speak(firstTransport(), pinned.isStateless());
+    } else if (known != null) {
+      session =
+          speak(known.transport(), known.stateless()).exceptionallyCompose(this::doubtVerdict);
+    } else {
+      session = detect();
+    }
+    return session.whenComplete((agreed, failure) -> finished = true);
+  }
+
+  /** Returns a refusal that negotiation passed over in the hope of a better answer. */
+  public Optional<McpException> refusal() {
+    return Optional.ofNullable(refusal);
+  }
+
+  private CompletableFuture<Session> speak(TransportKind transport, boolean stateless) {
+    return dial(transport)
+        .thenCompose(
+            greeter ->
+                stateless
+                    ? greeter.probe().thenCompose(greeter::stateless)
+                    : handshake(greeter, List.of()));
+  }
+
+  private CompletableFuture<Session> doubtVerdict(Throwable error) {
+    verdicts.forget(targetKey);
+    McpException failure = scope.faults().unwrap(error);
+    boolean answered =
+        Set.of(
+                ErrorCode.RPC_ERROR,
+                ErrorCode.UNSUPPORTED_VERSION,
+                ErrorCode.HTTP_STATUS,
+                ErrorCode.PROTOCOL_VIOLATION)
+            .contains(failure.code());
+    return answered && !Retries.isTransient(failure) ? detect() : failedFuture(failure);
+  }
+
+  private CompletableFuture<Session> detect() {
+    TransportKind transport = firstTransport();
+    CompletableFuture<Session> session =
+        switch (transport) {
+          case SSE -> speak(transport, false);
+          case HTTP ->
+              dial(transport)
+                  .thenCompose(
+                      greeter -> greeter.probe().thenCompose(probed -> follow(greeter, probed)));
+          case STDIO, WEBSOCKET -> dial(transport).thenCompose(this::probeWithPatience);
+        };
+    return session.thenApply(
+        agreed -> {
+          if (!probeWasSilent) {
+            verdicts.remember(
+                targetKey, agreed.channel().transport().kind(), agreed.version().isStateless());
+          }
+          return agreed;
+        });
+  }
+
+  /** stdio, "Backward Compatibility": a handshake server may ignore the probe altogether. */
+  private CompletableFuture<Session> probeWithPatience(Greeter greeter) {
+    CompletableFuture<Greeter.Probed> probe = greeter.probe();
+    CompletableFuture<Boolean> inTime = new CompletableFuture<>();
+    Scheduler.Timer patience = scope.later(scope.timeouts().probe(), () -> inTime.complete(false));
+    probe.thenRun(
+        () -> {
+          patience.cancel();
+          inTime.complete(true);
+        });
+    return inTime.thenCompose(
+        answered -> answered ? follow(greeter, probe.join()) : overtake(greeter, probe));
+  }
+
+  private CompletableFuture<Session> overtake(
+      Greeter greeter, CompletableFuture<Greeter.Probed> probe) {
+    return greeter
+        .initialize(List.of())
+        .thenApply(
+            session -> {
+              probeWasSilent =
+                  !probe.isDone() || probe.join().verdict().kind() != ProbeVerdict.Kind.HANDSHAKE;
+              greeter.dropProbe();
+              return session;
+            })
+        .exceptionallyCompose(
+            error -> {
+              McpException failure = scope.faults().unwrap(error);
+              if (failure.rpcError().isEmpty() && failure.code() != ErrorCode.CONNECTION_LOST) {
+                return failedFuture(failure);
+              }
+              refusal = failure;
+              return probe.thenCompose(
+                  probed ->
+                      probed.verdict().kind() == ProbeVerdict.Kind.HANDSHAKE
+                          ? failedFuture(failure)
+                          : follow(greeter, probed));
+            });
+  }
+
+  private CompletableFuture<Session> follow(Greeter greeter, Greeter.Probed probed) {
+    return switch (probed.verdict().kind()) {
+      case STATELESS, RETRY -> greeter.stateless(probed);
+      case HANDSHAKE -> handshake(greeter, probed.verdict().supported());
+      case GONE -> speak(greeter.transport(), false);
+      case LEGACY_SSE -> fallBackToSse(requireNonNull(probed.failure()));
+      case UNSUPPORTED ->
+          failedFuture(greeter.unsupported(probed.verdict().supported(), probed.failure()));
+      case NONE -> failedFuture(requireNonNull(probed.failure()));
+    };
+  }
+
+  private CompletableFuture<Session> handshake(Greeter greeter, List<String> listed) {
+    return greeter
+        .initialize(listed)
+        .exceptionallyCompose(
+            error -> {
+              McpException failure = scope.faults().unwrap(error);
+              // Transports, "Backwards Compatibility".
+              boolean maybeLegacy =
+                  Set.of(400, 404, 405).contains(failure.httpStatus().orElse(0))
+                      || failure.getCause() instanceof LegacyEndpoint;
+              return maybeLegacy && greeter.transport() == TransportKind.HTTP
+                  ? fallBackToSse(failure)
+                  : failedFuture(failure);
+            });
+  }
+
+  private CompletableFuture<Session> fallBackToSse(McpException asHttp) {
+    if (target.transport().isPresent()) {
+      return failedFuture(asHttp);
+    }
+    refusal = asHttp;
+    return speak(TransportKind.SSE, false)
+        .exceptionallyCompose(
+            error -> {
+              McpException asSse = scope.faults().unwrap(error);
+              McpException telling =
+                  asSse.code() == ErrorCode.HTTP_STATUS && !Retries.isTransient(asSse)
+                      ? asHttp
+                      : asSse;
+              String both =
+                  "no transport works. As Streamable HTTP: "
+                      + scope.faults().what(asHttp)
+                      + ". As legacy SSE: "
+                      + scope.faults().what(asSse);
+              return failedFuture(
+                  telling.toBuilder()
+                      .message(
+                          requireNonNull(
+                              scope.faults().of(telling.code(), both).build().getMessage()))
+                      .build());
+            });
+  }
+
+  private CompletableFuture<Greeter> dial(TransportKind transport) {
+    return dialer
+        .dial(transport)
+        .thenApply(
+            channel -> {
+              // Until there is a session, a lost transport is an answer to the request in flight.
+              channel
+                  .lost()
+                  .thenAcceptAsync(
+                      cause -> {
+                        if (!finished) {
+                          channel.abandon(cause);
+                        }
+                      },
+                      scope.control());
+              return new Greeter(channel, client, scope, target.protocolVersion().orElse(null));
+            });
+  }
+
+  private TransportKind firstTransport() {
+    return target
+        .transport()
+        .orElseGet(
+            () ->
+                target
+                    .url()
+                    .map(
+                        url ->
+                            url.getScheme().toLowerCase(Locale.ROOT).startsWith("ws")
+                                ? TransportKind.WEBSOCKET
+                                : TransportKind.HTTP)
+                    .orElse(TransportKind.STDIO));
+  }
+}

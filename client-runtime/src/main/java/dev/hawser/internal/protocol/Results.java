@@ -1,0 +1,66 @@
+package dev.hawser.internal.protocol;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.model.RpcError;
+import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.wire.Params;
+import java.util.stream.Collectors;
+
+/** Reads a result's {@code resultType}: Base Protocol, "ResultType". */
+public final class Results {
+  private Results() {}
+
+  /** Returns whether this is the final result. An absent type means that it is. */
+  public static boolean isComplete(JsonObject result) {
+    Object type = result.get("resultType");
+    return type == null || type.equals("complete");
+  }
+
+  /**
+   * Returns the parameters of the next round, for a result that is not complete.
+   *
+   * @throws McpException if the client cannot go on from this result
+   */
+  public static Params nextRound(String method, Params original, JsonObject result, Faults faults) {
+    if (!"input_required".equals(result.get("resultType"))) {
+      throw unexpected(method, result, faults);
+    }
+    JsonObject requests = result.object("inputRequests");
+    if (!requests.isEmpty()) {
+      String wanted =
+          requests.keySet().stream()
+              .map(key -> String.valueOf(requests.object(key).get("method")))
+              .distinct()
+              .collect(Collectors.joining(", "));
+      throw faults
+          .of(
+              ErrorCode.UNSUPPORTED_CAPABILITY,
+              method + " needs input that this client did not offer: " + faults.excerpt(wanted))
+          .delivery(Delivery.ANSWERED)
+          .build();
+    }
+    return original.with(JsonValues.object("requestState", result.get("requestState")));
+  }
+
+  /** Describes a result whose type makes no sense for its request. */
+  public static McpException unexpected(String method, JsonObject result, Faults faults) {
+    return faults
+        .of(
+            ErrorCode.PROTOCOL_VIOLATION,
+            "the result of "
+                + faults.excerpt(method)
+                + " has the unexpected resultType "
+                + faults.excerpt(String.valueOf(result.get("resultType"))))
+        .delivery(Delivery.ANSWERED)
+        .build();
+  }
+
+  /** Returns whether the server refused a request because the tool's definition has changed. */
+  public static boolean isHeaderMismatch(McpException failure) {
+    return failure.rpcError().map(RpcError::code).orElse(0) == ProbeVerdict.HEADER_MISMATCH;
+  }
+}

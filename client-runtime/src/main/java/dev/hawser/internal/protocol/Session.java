@@ -1,0 +1,105 @@
+package dev.hawser.internal.protocol;
+
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.model.ServerInfo;
+import dev.hawser.api.model.Tool;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.rpc.Inquiry;
+import dev.hawser.internal.rpc.Request;
+import dev.hawser.internal.rpc.RpcChannel;
+import dev.hawser.internal.transport.Outbound;
+import dev.hawser.internal.wire.Params;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A server with which a revision has been agreed, for one generation. Safe for any thread. */
+public final class Session {
+  private final RpcChannel channel;
+  private final Dialect dialect;
+  private final ServerScope scope;
+  private final ServerInfo server;
+  private final JsonObject capabilities;
+
+  Session(RpcChannel channel, Dialect dialect, ServerScope scope, JsonObject greeting) {
+    this.channel = channel;
+    this.dialect = dialect;
+    this.scope = scope;
+    server = ServerInfo.of(greeting);
+    capabilities = greeting.object("capabilities");
+  }
+
+  public RpcChannel channel() {
+    return channel;
+  }
+
+  public ProtocolVersion version() {
+    return dialect.version();
+  }
+
+  public ServerInfo server() {
+    return server;
+  }
+
+  /** Returns whether the server advertises a capability, such as {@code tools}. */
+  public boolean offers(String capability) {
+    // The first revision has completions, but no capability for them.
+    return capabilities.get(capability) != null
+        || (capability.equals("completions") && version() == ProtocolVersion.V2024_11_05);
+  }
+
+  /**
+   * Returns whether the server advertises a feature of a capability, such as {@code listChanged}.
+   */
+  public boolean offers(String capability, String feature) {
+    return capabilities.object(capability).isTrue(feature);
+  }
+
+  /** Makes a request on behalf of the host, which is not started yet. */
+  public Request prepare(
+      String method,
+      Params params,
+      @Nullable Tool tool,
+      boolean progress,
+      Request.Observer observer) {
+    return channel.prepare(
+        dialect.draft(method, params, tool, Outbound.Lane.CALL, progress), observer);
+  }
+
+  /** Sends a request of the client's own, under the ordinary timeout. */
+  public Inquiry ask(String method, Map<String, ?> params) {
+    return ask(method, params, scope.timeouts().request());
+  }
+
+  public Inquiry ask(String method, Map<String, ?> params, Duration timeout) {
+    return new Inquiry(
+        channel,
+        dialect.draft(method, Params.of(params), null, Outbound.Lane.CONTROL, false),
+        timeout);
+  }
+
+  /** Returns the cheapest request that a live server answers. */
+  public String pingMethod() {
+    return dialect.pingMethod();
+  }
+
+  /** Returns why a listed tool must not be offered, or null. */
+  public @Nullable String objectionTo(JsonObject tool) {
+    return dialect.objectionTo(tool);
+  }
+
+  /** Makes the feed of this session's changes. There must be only one. */
+  public ChangeFeed newFeed(Announcements announcements) {
+    return dialect.newFeed(this, announcements);
+  }
+
+  Request prepareStream(String method, Map<String, ?> params, Request.Observer observer) {
+    return channel.prepare(
+        dialect.draft(method, Params.of(params), null, Outbound.Lane.STREAM, false), observer);
+  }
+
+  ServerScope scope() {
+    return scope;
+  }
+}

@@ -1,0 +1,19 @@
+package dev.hawser.internal.rpc;
+
+import dev.hawser.internal.transport.Outbound;
+import dev.hawser.internal.wire.Params;
+import java.util.Map;
+
+/**
+ * A request that has no id yet.
+ *
+ * @param protocolMeta a JSON object with the era's part of {@code _meta}
+ * @param progress whether to ask for progress
+ */
+public record Draft(
+    String method,
+    Params params,
+    @SuppressWarnings("ArrayRecordComponent") byte[] protocolMeta,
+    Map<String, String> headers,
+    Outbound.Lane lane,
+    boolean progress) {}

@@ -1,0 +1,126 @@
+package dev.hawser.internal.rpc;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.McpException;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.internal.transport.Outbound;
+import dev.hawser.internal.wire.MessageEncoder;
+import dev.hawser.lifecycle.internal.LifecycleAuthority;
+import dev.hawser.lifecycle.internal.Registrant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JSON-RPC request. However its reply, its failure and its cancellation race, its observer
+ * hears one outcome.
+ */
+public final class Request extends Outbound implements Registrant {
+  private static final byte[] NOT_ENCODED = {};
+
+  /** Hears of one request, on any thread. It must not block. */
+  public interface Observer {
+    void onResult(JsonObject result);
+
+    /** The failure's delivery is that of this request. */
+    void onFailure(McpException failure);
+
+    /** Progress for the request, or a notification on the stream that it opened. */
+    default void onNotification(String method, JsonObject params) {}
+  }
+
+  private final RpcChannel channel;
+  private final Draft draft;
+  private final Observer observer;
+  private byte[] bytes = NOT_ENCODED;
+  private volatile long id;
+  private volatile @Nullable McpException cancellation;
+
+  Request(RpcChannel channel, Draft draft, Observer observer) {
+    this.channel = channel;
+    this.draft = draft;
+    this.observer = observer;
+  }
+
+  /** Registers the request and sends it, on the caller's thread as far as the transport allows. */
+  public void start() {
+    long assigned = channel.register(this);
+    if (assigned == LifecycleAuthority.REFUSED) {
+      observer.onFailure(channel.whyClosed());
+      return;
+    }
+    bytes =
+        MessageEncoder.request(
+            assigned, draft.method(), draft.params(), draft.protocolMeta(), draft.progress());
+    id = assigned;
+    // Read after the id is written, as cancel() does the reverse: one of the two settles.
+    McpException early = cancellation;
+    if (early != null) {
+      cancel(early);
+    } else {
+      channel.send(this);
+    }
+  }
+
+  /** Ends the request, tells the server if it may have it, and returns how far it got. */
+  public Delivery cancel(McpException cause) {
+    cancellation = cause;
+    Delivery delivery = withdraw();
+    if (id != 0 && channel.settle(this, cause.code(), delivery)) {
+      if (delivery != Delivery.NOT_SENT) {
+        channel.announceCancellation(this, cause);
+      }
+      abandoned(cause, delivery);
+    }
+    return delivery;
+  }
+
+  /**
+   * Returns whether the request's transport is out of use, so that only a new one can carry a
+   * resend.
+   */
+  public boolean isOrphaned() {
+    return channel.isClosed();
+  }
+
+  @Override
+  public void failed(McpException failure) {
+    withdraw();
+    if (channel.settle(this, failure.code(), failure.delivery())) {
+      observer.onFailure(failure);
+    }
+  }
+
+  @Override
+  public void abandoned(McpException cause, Delivery delivery) {
+    observer.onFailure(cause.toBuilder().delivery(delivery).build());
+  }
+
+  Observer observer() {
+    return observer;
+  }
+
+  @Override
+  public long id() {
+    return id;
+  }
+
+  @Override
+  public String method() {
+    return draft.method();
+  }
+
+  @Override
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  @Override
+  public Map<String, String> headers() {
+    return draft.headers();
+  }
+
+  @Override
+  public Lane lane() {
+    return draft.lane();
+  }
+}

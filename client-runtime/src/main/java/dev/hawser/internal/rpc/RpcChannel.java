@@ -1,0 +1,308 @@
+package dev.hawser.internal.rpc;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.transport.Outbound;
+import dev.hawser.internal.transport.Transport;
+import dev.hawser.internal.wire.Message;
+import dev.hawser.internal.wire.MessageEncoder;
+import dev.hawser.lifecycle.internal.Discard;
+import dev.hawser.lifecycle.internal.Generation;
+import dev.hawser.lifecycle.internal.LifecycleAuthority;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JSON-RPC over one transport, under one generation's token. This is the direct data path: the
+ * caller's thread registers and sends, and the reading thread settles. Once the channel is closed,
+ * or its generation is over, what arrives is counted and dropped.
+ */
+public final class RpcChannel {
+  private static final String SUBSCRIPTION_ID = "io.modelcontextprotocol/subscriptionId";
+
+  /**
+   * Lifecycle, "Initialization": nothing may be sent before these are answered, not even a
+   * cancellation.
+   */
+  private static final Set<String> NEVER_CANCELLED = Set.of("initialize", "server/discover");
+
+  /** A server that asks and never reads the answers must not fill our memory with them. */
+  private static final int MAX_UNSENT_ONE_WAYS = 1024;
+
+  /** Hears what belongs to no request, on an I/O thread. It must not block. */
+  public interface Listener {
+    void onNotification(String method, JsonObject params);
+
+    /** Notifications may have been missed. */
+    void onGap();
+  }
+
+  private final Transport transport;
+  private final LifecycleAuthority authority;
+  private final Generation token;
+  private final ServerScope scope;
+  private final Listener listener;
+  private final CompletableFuture<McpException> lost = new CompletableFuture<>();
+  private final AtomicInteger unsentOneWays = new AtomicInteger();
+  private volatile @Nullable McpException closedBy;
+  private volatile @Nullable String lastGarbage;
+
+  public RpcChannel(
+      Transport transport,
+      LifecycleAuthority authority,
+      Generation token,
+      ServerScope scope,
+      Listener listener) {
+    this.transport = transport;
+    this.authority = authority;
+    this.token = token;
+    this.scope = scope;
+    this.listener = listener;
+  }
+
+  public CompletableFuture<Void> open() {
+    return transport.open(new Arrivals());
+  }
+
+  public Transport transport() {
+    return transport;
+  }
+
+  /**
+   * Completes, on any thread, when the transport can carry no more. What is pending stays so until
+   * the owner acts.
+   */
+  public CompletableFuture<McpException> lost() {
+    return lost;
+  }
+
+  /** Makes a request that is not started yet. */
+  public Request prepare(Draft draft, Request.Observer observer) {
+    return new Request(this, draft, observer);
+  }
+
+  /**
+   * Sends a notification. The future completes when it is out, and may never if the transport is
+   * lost.
+   */
+  public CompletableFuture<Void> notify(String method, Map<String, ?> params) {
+    return sendOneWay(method, MessageEncoder.notification(method, params));
+  }
+
+  /**
+   * Stops sending and delivering. The requests that are pending are left for the authority to fail.
+   */
+  public void seal(McpException cause) {
+    if (closedBy == null) {
+      closedBy = cause;
+    }
+  }
+
+  /** Seals the channel and fails its requests, without ending the generation. */
+  public void abandon(McpException cause) {
+    if (closedBy == null) {
+      seal(cause);
+      authority.abandonPending(token, cause);
+    }
+  }
+
+  /** Adds to a failure whatever else is known that may explain it. */
+  public McpException explain(McpException failure) {
+    McpException explained = transport.explain(failure);
+    String garbage = lastGarbage;
+    return garbage == null
+        ? explained
+        : explained.toBuilder()
+            .message(
+                explained.getMessage() + ". The last it sent that was not JSON-RPC: " + garbage)
+            .build();
+  }
+
+  public boolean isClosed() {
+    return closedBy != null || authority.generation() != token;
+  }
+
+  ServerScope scope() {
+    return scope;
+  }
+
+  McpException whyClosed() {
+    McpException cause = closedBy;
+    return cause != null
+        ? cause.toBuilder().delivery(Delivery.NOT_SENT).build()
+        : scope.faults().of(ErrorCode.CONNECTION_LOST, token + " has ended").build();
+  }
+
+  long register(Request request) {
+    return closedBy == null ? authority.register(token, request) : LifecycleAuthority.REFUSED;
+  }
+
+  void send(Outbound message) {
+    scope.diagnostics().sent(message.bytes());
+    transport.send(message);
+  }
+
+  boolean settle(Request request, @Nullable ErrorCode failure, Delivery delivery) {
+    boolean settled = authority.settle(token, request.id(), failure, delivery);
+    if (settled) {
+      transport.release(request, delivery == Delivery.ANSWERED);
+    }
+    return settled;
+  }
+
+  void announceCancellation(Request request, McpException cause) {
+    if (!transport.cancelsByRelease() && !NEVER_CANCELLED.contains(request.method())) {
+      notify(
+          "notifications/cancelled",
+          JsonValues.object(
+              "requestId", request.id(), "reason", cause.code().name().toLowerCase(Locale.ROOT)));
+    }
+  }
+
+  private CompletableFuture<Void> sendOneWay(String method, byte[] bytes) {
+    OneWay message = new OneWay(method, bytes);
+    message.outcome.whenComplete((sent, failure) -> unsentOneWays.decrementAndGet());
+    if (unsentOneWays.incrementAndGet()
+        > MAX_UNSENT_ONE_WAYS + (method.isEmpty() ? 0L : scope.limits().maxPendingCalls())) {
+      scope
+          .diagnostics()
+          .deviation(
+              "not-reading", () -> "the server is not reading, so a message to it was dropped");
+      message.failed(
+          scope.faults().of(ErrorCode.BACKPRESSURE, "the server is not reading").build());
+    } else if (isClosed()) {
+      message.failed(whyClosed());
+    } else {
+      send(message);
+    }
+    return message.outcome;
+  }
+
+  private final class Arrivals implements Transport.Listener {
+    @Override
+    public void onMessage(Message message) {
+      if (isClosed()) {
+        authority.count(
+            message instanceof Message.Result || message instanceof Message.Failure
+                ? Discard.STALE_REPLY
+                : Discard.STALE_CALLBACK);
+      } else if (message instanceof Message.Result reply) {
+        Request request = answer(reply.id(), null);
+        if (request != null) {
+          request.observer().onResult(reply.result());
+        }
+      } else if (message instanceof Message.Failure reply) {
+        Request request = answer(reply.id(), ErrorCode.RPC_ERROR);
+        if (request != null) {
+          request
+              .observer()
+              .onFailure(scope.faults().rpcError(request.method(), reply.error()).build());
+        }
+      } else if (message instanceof Message.Notification notification) {
+        route(notification.method(), notification.params());
+      } else if (message instanceof Message.Request request) {
+        sendOneWay(
+            "",
+            request.method().equals("ping")
+                ? MessageEncoder.result(request.id(), Map.of())
+                : MessageEncoder.error(request.id(), -32601, "Method not found"));
+      } else if (message instanceof Message.Garbage garbage) {
+        skip(garbage);
+      }
+    }
+
+    /** Settles the request that a reply is for, or counts the reply and returns null. */
+    private @Nullable Request answer(@Nullable Object id, @Nullable ErrorCode failure) {
+      Request request = pending(id);
+      if (request != null && settle(request, failure, Delivery.ANSWERED)) {
+        return request;
+      }
+      Discard kind = authority.countStray(token, Message.ownId(id));
+      if (kind != Discard.STALE_REPLY) {
+        boolean duplicate = kind == Discard.DUPLICATE_REPLY;
+        scope
+            .diagnostics()
+            .deviation(
+                duplicate ? "duplicate-reply" : "unmatched-reply",
+                () ->
+                    "a reply has the id "
+                        + scope.faults().excerpt(String.valueOf(id))
+                        + (duplicate ? ", which was already answered" : ", which was never sent"));
+      }
+      return null;
+    }
+
+    private void route(String method, JsonObject params) {
+      Object owner =
+          switch (method) {
+            case "notifications/progress" -> requireNonNullElse(params.get("progressToken"), 0);
+            case "notifications/cancelled" -> params.get("requestId");
+            default -> params.object("_meta").get(SUBSCRIPTION_ID);
+          };
+      Request request = pending(owner);
+      if (owner == null) {
+        listener.onNotification(method, params);
+      } else if (request != null) {
+        request.observer().onNotification(method, params);
+      }
+    }
+
+    private void skip(Message.Garbage garbage) {
+      Request request = pending(garbage.id());
+      if (request != null) {
+        request.failed(
+            scope
+                .faults()
+                .of(
+                    ErrorCode.PROTOCOL_VIOLATION,
+                    "the reply to " + request.method() + " is malformed: " + garbage.excerpt())
+                .delivery(Delivery.UNKNOWN)
+                .build());
+        return;
+      }
+      if (!garbage.excerpt().isEmpty()) {
+        lastGarbage = garbage.excerpt();
+      }
+      scope
+          .diagnostics()
+          .deviation(
+              "not-json-rpc",
+              () -> "skipped a frame that is no JSON-RPC message: " + garbage.excerpt());
+    }
+
+    private @Nullable Request pending(@Nullable Object id) {
+      // A request without its id has not been sent, so whatever names it is a guess.
+      return id != null
+              && authority.find(token, Message.ownId(id)) instanceof Request request
+              && request.id() != 0
+          ? request
+          : null;
+    }
+
+    @Override
+    public void onGap() {
+      if (isClosed()) {
+        authority.count(Discard.STALE_CALLBACK);
+      } else {
+        listener.onGap();
+      }
+    }
+
+    @Override
+    public void onLost(McpException cause) {
+      if (!isClosed()) {
+        lost.complete(explain(cause));
+      }
+    }
+  }
+}

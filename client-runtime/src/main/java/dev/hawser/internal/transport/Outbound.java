@@ -1,0 +1,79 @@
+package dev.hawser.internal.transport;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.McpException;
+import java.util.Map;
+
+/**
+ * A message on its way out. The transport must {@link #begin} it before the first byte leaves, and
+ * its sender may {@link #withdraw} it. Exactly one of them wins, which is what makes delivery
+ * truthful.
+ */
+public abstract class Outbound {
+  /**
+   * What a message is for. A transport with a connection for each keeps calls from starving the
+   * rest.
+   */
+  public enum Lane {
+    /** A request on behalf of the host. */
+    CALL,
+    /** The client's own requests, and notifications and replies. */
+    CONTROL,
+    /** A request that stays open to carry notifications. */
+    STREAM
+  }
+
+  private enum State {
+    QUEUED,
+    BEGUN,
+    WITHDRAWN
+  }
+
+  private State state = State.QUEUED;
+  private boolean refused;
+
+  /** Returns the request's id, or 0 for a message that wants no reply. */
+  public abstract long id();
+
+  /** Returns the method, or an empty string for a reply. */
+  public abstract String method();
+
+  public abstract byte[] bytes();
+
+  /** Returns the HTTP headers that belong to this message. */
+  public abstract Map<String, String> headers();
+
+  public abstract Lane lane();
+
+  /** Tells the sender of a message that wants no reply that it is out. */
+  public void accepted() {}
+
+  /** Tells the sender that this message alone has failed. The failure's delivery must be true. */
+  public abstract void failed(McpException failure);
+
+  /** Returns true if the message may be written; it then counts as sent. */
+  public final synchronized boolean begin() {
+    if (state == State.QUEUED) {
+      state = State.BEGUN;
+    }
+    return state == State.BEGUN;
+  }
+
+  /** Records the server's proof that it did not act on the message. */
+  public final synchronized void refused() {
+    state = State.WITHDRAWN;
+    refused = true;
+  }
+
+  public final synchronized boolean wasRefused() {
+    return refused;
+  }
+
+  /** Stops the message if it has not begun, and says how far it got. */
+  public final synchronized Delivery withdraw() {
+    if (state == State.QUEUED) {
+      state = State.WITHDRAWN;
+    }
+    return state == State.BEGUN ? Delivery.UNKNOWN : Delivery.NOT_SENT;
+  }
+}

@@ -1,0 +1,145 @@
+package dev.hawser.internal.transport.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.internal.base.Backoff;
+import dev.hawser.internal.transport.Outbound;
+import dev.hawser.internal.transport.net.HttpExchange;
+import dev.hawser.internal.transport.net.HttpPools;
+import dev.hawser.internal.transport.net.HttpReply;
+import dev.hawser.internal.transport.net.Link;
+import dev.hawser.internal.transport.net.PostsInFlight;
+import dev.hawser.internal.transport.net.Refusal;
+import dev.hawser.internal.wire.SseFramer;
+import dev.hawser.lifecycle.internal.Scheduler;
+import io.vertx.core.http.HttpMethod;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The GET stream of the handshake era, which is opened again whenever it is cut. */
+final class PushStream implements HttpExchange.Observer {
+  /** Some servers send no head until they have an event. */
+  private static final Duration FIRST_HEAD = Duration.ofSeconds(2);
+
+  private final Link link;
+  private final HttpPools pools;
+  private final HttpSession session;
+  private final PostsInFlight<?> inFlight;
+  private final Backoff backoff;
+  private final CompletableFuture<Void> firstOutcome = new CompletableFuture<>();
+  private @Nullable HttpExchange exchange;
+  private @Nullable SseFramer events;
+  private @Nullable String lastEventId;
+  private @Nullable Duration retry;
+  private Scheduler.Timer timer = Scheduler.Timer.NONE;
+  private boolean workedOnce;
+  private boolean interrupted;
+  private volatile boolean refused;
+
+  PushStream(Link link, HttpPools pools, HttpSession session, PostsInFlight<?> inFlight) {
+    this.link = link;
+    this.pools = pools;
+    this.session = session;
+    this.inFlight = inFlight;
+    backoff = new Backoff(link.scope().config().retry(), link.scope().scheduler());
+  }
+
+  /** Completes when the first GET is answered, or has had its time. For any thread. */
+  CompletableFuture<Void> firstOutcome() {
+    return firstOutcome;
+  }
+
+  /** For any thread. */
+  boolean isRefused() {
+    return refused;
+  }
+
+  void open() {
+    if (inFlight.isSessionAlive()) {
+      timer = link.later(FIRST_HEAD, () -> firstOutcome.complete(null));
+      get();
+    }
+  }
+
+  void close() {
+    timer.cancel();
+    if (exchange != null) {
+      exchange.abort();
+    }
+  }
+
+  @Override
+  public void onResponse(HttpReply reply) {
+    link.heard();
+    timer.cancel();
+    if (!reply.isSuccess() || !reply.isEventStream()) {
+      reply.readRefusal(this::refused);
+      return;
+    }
+    workedOnce = true;
+    refused = false;
+    backoff.up();
+    events = reply.readEvents(this::event, this::ended);
+    firstOutcome.complete(null);
+    if (interrupted) {
+      link.inbound().listener().onGap();
+    }
+  }
+
+  @Override
+  public void onFailure(McpException failure) {
+    if (failure.delivery() == Delivery.NOT_SENT && inFlight.dialFailed(failure)) {
+      return;
+    }
+    reopenLater();
+  }
+
+  private void get() {
+    exchange =
+        HttpExchange.of(
+            pools, Outbound.Lane.STREAM, HttpMethod.GET, session.getHeaders(lastEventId), this);
+  }
+
+  private void event(String type, byte[] data, int offset, int length) {
+    if (type.equals("message") && length > 0) {
+      link.inbound().frame(data, offset, length);
+    }
+  }
+
+  private void refused(Refusal refusal) {
+    int status = refusal.status();
+    if (workedOnce && (status == 400 || status == 404)) {
+      inFlight.sessionLost(refusal.toLostSession());
+      return;
+    }
+    refused = true;
+    if (status >= 500 || status == 429 || (workedOnce && status != 405)) {
+      reopenLater();
+    }
+    firstOutcome.complete(null);
+  }
+
+  private void ended(@Nullable McpException failure) {
+    SseFramer ended = requireNonNull(events);
+    boolean cut = failure == null || failure.code() == ErrorCode.CONNECTION_LOST;
+    if (failure != null && !cut) {
+      link.scope().diagnostics().deviation("bad-push-stream", () -> link.faults().what(failure));
+    }
+    // Resuming after an event that we refused would only bring it again.
+    lastEventId = !cut ? null : ended.lastEventId() != null ? ended.lastEventId() : lastEventId;
+    retry = ended.retry() != null ? ended.retry() : retry;
+    reopenLater();
+  }
+
+  private void reopenLater() {
+    interrupted = true;
+    firstOutcome.complete(null);
+    Duration wait = backoff.next();
+    timer.cancel();
+    timer = link.later(retry != null && retry.compareTo(wait) > 0 ? retry : wait, this::get);
+  }
+}

@@ -1,0 +1,179 @@
+package dev.hawser.internal.transport.net;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.internal.transport.Outbound;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.ConnectionPoolTooBusyException;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One HTTP request, through its redirects, up to the head of its response. */
+public final class HttpExchange {
+  private static final int MAX_REDIRECTS = 5;
+
+  /** 303 is missing: it says that the request was acted on. */
+  private static final Set<Integer> REDIRECTS = Set.of(301, 302, 307, 308);
+
+  /** Hears one of these, or none if the exchange is aborted first. */
+  public interface Observer {
+    /** The head has arrived. The body must be asked for before this returns. */
+    void onResponse(HttpReply reply);
+
+    /** No response will come. The delivery is NOT_SENT if no connection could be made. */
+    void onFailure(McpException failure);
+  }
+
+  private final HttpPools pools;
+  private final Link link;
+  private final Outbound.Lane lane;
+  private final HttpMethod method;
+  private final Map<String, String> headers;
+  private final @Nullable Outbound message;
+  private final Observer observer;
+  private @Nullable HttpClientRequest request;
+  private @Nullable HttpReply reply;
+  private boolean aborted;
+
+  private HttpExchange(
+      HttpPools pools,
+      Outbound.Lane lane,
+      HttpMethod method,
+      Map<String, String> headers,
+      @Nullable Outbound message,
+      Observer observer) {
+    this.pools = pools;
+    this.link = pools.link();
+    this.lane = lane;
+    this.method = method;
+    this.headers = headers;
+    this.message = message;
+    this.observer = observer;
+  }
+
+  /** POSTs a message, unless it is withdrawn before a connection is free. */
+  public static HttpExchange post(
+      HttpPools pools,
+      Endpoint to,
+      Map<String, String> headers,
+      Outbound message,
+      Observer observer) {
+    return new HttpExchange(pools, message.lane(), HttpMethod.POST, headers, message, observer)
+        .dial(to, 0);
+  }
+
+  /** Sends a request with no body to the server's URL. */
+  public static HttpExchange of(
+      HttpPools pools,
+      Outbound.Lane lane,
+      HttpMethod method,
+      Map<String, String> headers,
+      Observer observer) {
+    return new HttpExchange(pools, lane, method, headers, null, observer)
+        .dial(pools.link().endpoint(), 0);
+  }
+
+  /** Gives the exchange up, and with it the connection unless the response has ended. */
+  public void abort() {
+    aborted = true;
+    if (reply != null) {
+      reply.abort();
+    } else if (request != null) {
+      request.reset();
+    }
+  }
+
+  /**
+   * Lets a response that is no longer needed end by itself, so that its connection can be used
+   * again.
+   */
+  public void finishSoon() {
+    if (reply != null) {
+      reply.finishSoon();
+    } else {
+      abort();
+    }
+  }
+
+  private HttpExchange dial(Endpoint to, int redirects) {
+    request = null;
+    pools
+        .acquire(lane, to.address(new RequestOptions()).setMethod(method))
+        .onComplete(
+            acquired -> send(acquired, to, redirects),
+            error ->
+                fail(
+                    dialFailure(error).toBuilder()
+                        .delivery(redirects == 0 ? Delivery.NOT_SENT : Delivery.UNKNOWN)
+                        .build()));
+    return this;
+  }
+
+  private McpException dialFailure(Throwable error) {
+    return error instanceof ConnectionPoolTooBusyException
+        ? link.faults()
+            .of(ErrorCode.BACKPRESSURE, "too many requests are waiting for a connection")
+            .build()
+        : link.dialFailure(error);
+  }
+
+  private void send(HttpClientRequest acquired, Endpoint to, int redirects) {
+    // The response's future reports every failure.
+    acquired.exceptionHandler(reported -> {});
+    if (aborted || (message != null && !message.begin())) {
+      acquired.reset();
+      return;
+    }
+    request = acquired;
+    link.headers().forEach(acquired::putHeader);
+    headers.forEach(acquired::putHeader);
+    acquired
+        .response()
+        .onComplete(
+            response -> received(response, to, redirects),
+            error ->
+                fail(
+                    link.lost(
+                            "the connection to "
+                                + to
+                                + " broke before a response came: "
+                                + link.faults().describe(error))
+                        .build()));
+    if (message == null) {
+      acquired.end();
+    } else {
+      message.headers().forEach(acquired::putHeader);
+      acquired.putHeader("content-type", "application/json").end(Buffer.buffer(message.bytes()));
+    }
+  }
+
+  private void received(HttpClientResponse response, Endpoint from, int redirects) {
+    HttpReply head = new HttpReply(pools, response, method + " " + from);
+    String location = response.getHeader("location");
+    Endpoint next =
+        location != null && REDIRECTS.contains(response.statusCode()) && redirects < MAX_REDIRECTS
+            ? from.resolveWithinOrigin(location)
+            : null;
+    if (aborted) {
+      head.abort();
+    } else if (next != null) {
+      head.discard();
+      dial(next, redirects + 1);
+    } else {
+      reply = head;
+      observer.onResponse(head);
+    }
+  }
+
+  private void fail(McpException failure) {
+    if (!aborted) {
+      observer.onFailure(failure);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.hawser.internal.transport.net;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.hawser.api.Limits;
+import dev.hawser.internal.transport.Outbound;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.RequestOptions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The HTTP connections of one transport. Calls have a pool of their own, so they cannot starve a
+ * cancellation or a stream.
+ */
+public final class HttpPools {
+  private static final int CALL_CONNECTIONS = 512;
+  private static final int CONTROL_CONNECTIONS = 32;
+
+  /**
+   * Node and uvicorn close an idle connection after 5 s. A request that crosses that close would be
+   * UNKNOWN.
+   */
+  private static final long USUAL_IDLE_MILLIS = 4000;
+
+  private static final Pattern IDLE_HINT = Pattern.compile("timeout=([0-9]{1,6})");
+
+  private final Link link;
+  private final Map<Boolean, HttpClient> clients = new HashMap<>();
+  private final Map<HttpConnection, Long> usableUntil = new HashMap<>();
+  private boolean closed;
+
+  public HttpPools(Link link) {
+    this.link = link;
+  }
+
+  Link link() {
+    return link;
+  }
+
+  /** Gets a request on a connection that the server is not about to close. */
+  Future<HttpClientRequest> acquire(Outbound.Lane lane, RequestOptions options) {
+    if (closed) {
+      return Future.failedFuture("the transport is closed");
+    }
+    return clients
+        .computeIfAbsent(lane == Outbound.Lane.CALL, this::newClient)
+        .request(options)
+        .compose(
+            request -> {
+              Long until = usableUntil.get(request.connection());
+              if (until == null || link.scope().scheduler().nanoTime() < until) {
+                return Future.succeededFuture(request);
+              }
+              request.exceptionHandler(expected -> {});
+              request.connection().close();
+              return acquire(lane, options);
+            });
+  }
+
+  /** Notes that a response has ended, and that its connection is idle from now. */
+  void idle(HttpClientResponse response) {
+    Matcher hint = IDLE_HINT.matcher(requireNonNullElse(response.getHeader("keep-alive"), ""));
+    long hinted = hint.find() ? Long.parseLong(hint.group(1)) * 1000 : 0;
+    long millis = hinted == 0 ? USUAL_IDLE_MILLIS : Math.max(hinted / 2, hinted - 1000);
+    usableUntil.replace(
+        response.request().connection(),
+        link.scope().scheduler().nanoTime() + MILLISECONDS.toNanos(millis));
+  }
+
+  public Future<?> close() {
+    closed = true;
+    return Future.join(clients.values().stream().map(HttpClient::close).toList());
+  }
+
+  private HttpClient newClient(boolean forCalls) {
+    HttpClientOptions options =
+        new HttpClientOptions()
+            .setConnectTimeout(link.connectTimeoutMillis())
+            .setTcpKeepAlive(true)
+            .setMaxChunkSize(64 << 10)
+            .setMaxHeaderSize(64 << 10);
+    Limits limits = link.scope().limits();
+    PoolOptions pool =
+        new PoolOptions()
+            .setHttp1MaxSize(forCalls ? CALL_CONNECTIONS : CONTROL_CONNECTIONS)
+            .setCleanerPeriod(10_000)
+            .setMaxWaitQueueSize(
+                (int)
+                    Math.min(
+                        Integer.MAX_VALUE,
+                        2L * limits.maxPendingCalls() + limits.maxSubscriptions()));
+    return link.vertx()
+        .httpClientBuilder()
+        .with(options)
+        .with(pool)
+        .withConnectHandler(this::track)
+        .build();
+  }
+
+  private void track(HttpConnection connection) {
+    usableUntil.put(connection, Long.MAX_VALUE);
+    connection.closeHandler(nothing -> usableUntil.remove(connection));
+    // Its exchange reports the failure. Without a handler Vert.x would log it as well.
+    connection.exceptionHandler(reported -> {});
+  }
+}

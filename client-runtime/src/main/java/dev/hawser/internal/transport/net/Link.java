@@ -1,0 +1,172 @@
+package dev.hawser.internal.transport.net;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.base.Urls;
+import dev.hawser.internal.transport.Inbound;
+import dev.hawser.internal.transport.Transport;
+import dev.hawser.lifecycle.internal.Scheduler;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.net.URI;
+import java.nio.channels.ClosedChannelException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** What the parts of one network transport share: its event loop, its server and its way in. */
+public final class Link {
+  private final Context loop;
+  private final ServerScope scope;
+  private final Endpoint endpoint;
+  private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private @Nullable Inbound inbound;
+  private volatile long lastHeard;
+
+  /**
+   * Makes a link, on any thread but Vert.x's own.
+   *
+   * @throws McpException {@code INVALID_CONFIG} if the URL cannot be dialled
+   */
+  public Link(ServerConfig target, ServerScope scope, Network network) {
+    URI url = target.url().orElseThrow();
+    Endpoint parsed = Endpoint.of(url);
+    if (parsed == null) {
+      throw scope
+          .faults()
+          .of(
+              ErrorCode.INVALID_CONFIG,
+              "the host or port of " + Urls.redacted(url) + " is not valid")
+          .build();
+    }
+    this.scope = scope;
+    endpoint = parsed;
+    loop = network.eventLoop();
+    String userInfo = Urls.rawUserInfo(url);
+    if (userInfo != null) {
+      headers.put("Authorization", "Basic " + Urls.basicCredentials(userInfo));
+    }
+    headers.put("User-Agent", "hawser");
+    headers.putAll(target.headers());
+    heard();
+  }
+
+  /** Names the listener, before anything is dialled. */
+  public void attach(Transport.Listener listener) {
+    inbound = new Inbound(scope, listener);
+  }
+
+  public Inbound inbound() {
+    return requireNonNull(inbound, "the transport is not open");
+  }
+
+  public ServerScope scope() {
+    return scope;
+  }
+
+  public Faults faults() {
+    return scope.faults();
+  }
+
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  /** Returns the configured headers, which go to this origin alone. */
+  public Map<String, String> headers() {
+    return headers;
+  }
+
+  public Vertx vertx() {
+    return loop.owner();
+  }
+
+  /** Runs a task on the event loop, from any thread. */
+  public void run(Runnable task) {
+    try {
+      loop.runOnContext(nothing -> task.run());
+    } catch (RejectedExecutionException e) {
+      inbound().listener().onLost(faults().of(ErrorCode.CLOSED, "Vert.x has been closed").build());
+    }
+  }
+
+  /** Runs a task on the event loop after a delay. */
+  public Scheduler.Timer later(Duration delay, Runnable task) {
+    long id = vertx().setTimer(Math.max(1, delay.toMillis()), fired -> task.run());
+    return () -> vertx().cancelTimer(id);
+  }
+
+  /**
+   * Runs a teardown on the event loop, from any thread. The future completes even if that loop has
+   * stopped.
+   */
+  public CompletableFuture<Void> tearDown(Supplier<Future<?>> teardown) {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    Scheduler.Timer patience =
+        scope
+            .scheduler()
+            .schedule(scope.timeouts().stop().multipliedBy(2), () -> done.complete(null));
+    done.thenRun(patience::cancel);
+    try {
+      loop.runOnContext(nothing -> teardown.get().onComplete(ended -> done.complete(null)));
+    } catch (RejectedExecutionException closed) {
+      done.complete(null);
+    }
+    return done;
+  }
+
+  /** Notes a sign of life. */
+  public void heard() {
+    lastHeard = scope.scheduler().nanoTime();
+  }
+
+  /** Returns the time of the last sign of life, on any thread. */
+  public OptionalLong lastHeard() {
+    return OptionalLong.of(lastHeard);
+  }
+
+  public int connectTimeoutMillis() {
+    return (int) Math.min(Integer.MAX_VALUE, Math.max(1, scope.timeouts().connect().toMillis()));
+  }
+
+  /** Describes a connection that could not be made, so that nothing was sent. */
+  public McpException dialFailure(Throwable error) {
+    Throwable root = error;
+    boolean certificate = false;
+    for (; root.getCause() != null; root = root.getCause()) {
+      certificate |= root.getCause() instanceof CertificateException;
+    }
+    if (certificate
+        || (error instanceof SSLException && !(root instanceof ClosedChannelException))) {
+      return faults()
+          .of(
+              ErrorCode.TLS,
+              "the TLS handshake with " + endpoint + " failed: " + faults().describe(root))
+          .build();
+    }
+    return faults()
+        .of(
+            ErrorCode.CONNECT_FAILED,
+            "could not connect to " + endpoint + ": " + faults().describe(error))
+        .build();
+  }
+
+  /** Describes a connection that broke after something may have been sent. */
+  public McpException.Builder lost(String what) {
+    return faults().of(ErrorCode.CONNECTION_LOST, what).delivery(Delivery.UNKNOWN);
+  }
+}

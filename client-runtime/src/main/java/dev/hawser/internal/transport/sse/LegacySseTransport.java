@@ -1,0 +1,200 @@
+package dev.hawser.internal.transport.sse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.TransportKind;
+import dev.hawser.internal.transport.Outbound;
+import dev.hawser.internal.transport.Transport;
+import dev.hawser.internal.transport.net.Endpoint;
+import dev.hawser.internal.transport.net.HttpExchange;
+import dev.hawser.internal.transport.net.HttpPools;
+import dev.hawser.internal.transport.net.HttpReply;
+import dev.hawser.internal.transport.net.Link;
+import dev.hawser.internal.transport.net.PostsInFlight;
+import dev.hawser.internal.transport.net.Refusal;
+import io.vertx.core.http.HttpMethod;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One event stream carries everything from the server, and names the endpoint to POST to. The
+ * stream is the session.
+ */
+public final class LegacySseTransport implements Transport {
+  private final Link link;
+  private final HttpPools pools;
+  private final PostsInFlight<HttpExchange> inFlight;
+  private final CompletableFuture<Void> opened = new CompletableFuture<>();
+  private @Nullable HttpExchange stream;
+  private @Nullable Endpoint postEndpoint;
+  private volatile Map<String, String> postHeaders = Map.of();
+
+  public LegacySseTransport(Link link) {
+    this.link = link;
+    pools = new HttpPools(link);
+    inFlight = new PostsInFlight<>(link);
+  }
+
+  @Override
+  public TransportKind kind() {
+    return TransportKind.SSE;
+  }
+
+  @Override
+  public CompletableFuture<Void> open(Listener listener) {
+    link.attach(listener);
+    link.run(
+        () ->
+            stream =
+                HttpExchange.of(
+                    pools,
+                    Outbound.Lane.STREAM,
+                    HttpMethod.GET,
+                    Map.of("Accept", "text/event-stream"),
+                    new StreamObserver()));
+    return opened;
+  }
+
+  @Override
+  public void send(Outbound message) {
+    link.run(
+        () -> {
+          if (inFlight.isSessionAlive()) {
+            PostObserver observer = new PostObserver(message);
+            inFlight.add(
+                message,
+                HttpExchange.post(
+                    pools, requireNonNull(postEndpoint), postHeaders, message, observer));
+          }
+        });
+  }
+
+  @Override
+  public void release(Outbound request, boolean answered) {
+    link.run(
+        () -> {
+          HttpExchange post = inFlight.remove(request);
+          // The reply may overtake the 202, which is then worth a moment's wait to keep the
+          // connection.
+          if (post != null && answered) {
+            link.later(link.scope().timeouts().stop(), post::abort);
+          } else if (post != null) {
+            post.abort();
+          }
+        });
+  }
+
+  @Override
+  public void agreed(ProtocolVersion version) {
+    postHeaders = Map.of("MCP-Protocol-Version", version.id());
+  }
+
+  @Override
+  public OptionalLong lastHeard() {
+    return link.lastHeard();
+  }
+
+  @Override
+  public CompletableFuture<Void> close() {
+    return link.tearDown(
+        () -> {
+          inFlight.close().forEach(HttpExchange::abort);
+          if (stream != null) {
+            stream.abort();
+          }
+          return pools.close();
+        });
+  }
+
+  private void lose(McpException cause) {
+    inFlight.close().forEach(HttpExchange::abort);
+    if (!opened.completeExceptionally(cause)) {
+      link.inbound().listener().onLost(cause);
+    }
+  }
+
+  private final class StreamObserver implements HttpExchange.Observer {
+    @Override
+    public void onResponse(HttpReply reply) {
+      if (reply.isSuccess() && reply.isEventStream()) {
+        reply.readEvents(
+            this::event,
+            failure ->
+                lose(
+                    failure != null
+                        ? failure
+                        : link.lost("the event stream of " + link.endpoint() + " ended").build()));
+      } else {
+        reply.readRefusal(refusal -> lose(refusal.toFailure().build()));
+      }
+    }
+
+    @Override
+    public void onFailure(McpException failure) {
+      lose(failure);
+    }
+
+    private void event(String type, byte[] data, int offset, int length) {
+      if (type.equals("message") && length > 0 && postEndpoint != null) {
+        link.inbound().frame(data, offset, length);
+      } else if (type.equals("endpoint")) {
+        postEndpoint =
+            link.endpoint().resolveWithinOrigin(new String(data, offset, length, UTF_8).strip());
+        if (postEndpoint == null) {
+          throw link.faults()
+              .of(
+                  ErrorCode.PROTOCOL_VIOLATION,
+                  "the endpoint event is malformed or names another origin than " + link.endpoint())
+              .build();
+        }
+        opened.complete(null);
+      }
+    }
+  }
+
+  private final class PostObserver implements HttpExchange.Observer {
+    private final Outbound message;
+
+    PostObserver(Outbound message) {
+      this.message = message;
+    }
+
+    @Override
+    public void onResponse(HttpReply reply) {
+      if (reply.isSuccess()) {
+        // Whatever the body says, the reply comes on the stream.
+        reply.discard();
+        message.accepted();
+        inFlight.remove(message);
+      } else {
+        reply.readRefusal(this::refused);
+      }
+    }
+
+    private void refused(Refusal refusal) {
+      if (!refusal.isReplyTo(message.id()) && refusal.rejectsSession(message.id())) {
+        message.refused();
+        inFlight.sessionLost(refusal.toLostSession());
+      } else {
+        refusal.fail(message);
+      }
+      inFlight.remove(message);
+    }
+
+    @Override
+    public void onFailure(McpException failure) {
+      if (failure.code() == ErrorCode.CONNECT_FAILED || failure.code() == ErrorCode.TLS) {
+        lose(failure);
+      } else {
+        message.failed(failure);
+        inFlight.remove(message);
+      }
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.hawser.internal.transport.stdio;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hawser.internal.base.Secrets;
+
+/**
+ * The last bytes of a stream, in a ring that is made when the first arrives. Safe for any thread.
+ */
+final class ByteTail {
+  private final int capacity;
+  private final int margin;
+  private final Secrets secrets;
+  private byte[] ring = {};
+  private long written;
+
+  ByteTail(int shown, Secrets secrets) {
+    this.secrets = secrets;
+    margin = secrets.margin();
+    capacity = shown + margin;
+  }
+
+  synchronized void append(byte[] bytes, int length) {
+    if (ring.length == 0) {
+      ring = new byte[capacity];
+    }
+    int skipped = Math.max(0, length - capacity);
+    written += skipped;
+    for (int from = skipped; from < length; ) {
+      int at = (int) (written % capacity);
+      int piece = Math.min(length - from, capacity - at);
+      System.arraycopy(bytes, from, ring, at, piece);
+      from += piece;
+      written += piece;
+    }
+  }
+
+  /**
+   * Returns the tail with its secrets masked. The margin, which may start inside one, is left out.
+   */
+  synchronized String text() {
+    byte[] ordered = new byte[(int) Math.min(written, capacity)];
+    for (int i = 0; i < ordered.length; i++) {
+      ordered[i] = ring[(int) ((written - ordered.length + i) % capacity)];
+    }
+    String masked = secrets.mask(new String(ordered, UTF_8));
+    return masked.substring(written > capacity ? Math.min(margin, masked.length()) : 0).strip();
+  }
+}

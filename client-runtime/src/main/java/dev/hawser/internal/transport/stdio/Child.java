@@ -1,0 +1,186 @@
+package dev.hawser.internal.transport.stdio;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.transport.Inbound;
+import dev.hawser.internal.transport.Outbound;
+import dev.hawser.internal.transport.Transport;
+import dev.hawser.internal.wire.LineFramer;
+import dev.hawser.lifecycle.internal.Scheduler;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** A running server process: it reads the output pipes, and reports how the process ended. */
+final class Child {
+  private static final int CHUNK_BYTES = 16 << 10;
+  private static final int STDERR_CHUNK_BYTES = 2 << 10;
+
+  /**
+   * The exit, the end of stdout and the end of stderr come apart by an instant, unless a grandchild
+   * holds a pipe.
+   */
+  private static final Duration STRAGGLERS = Duration.ofMillis(500);
+
+  private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(5);
+
+  final Process process;
+  final PipeWriter writer;
+
+  private final ServerScope scope;
+  private final Executor threads;
+  private final Inbound inbound;
+  private final ProcessTree tree;
+  private final ByteTail stderr;
+  private final CompletableFuture<Void> stdoutEnded = new CompletableFuture<>();
+  private final CompletableFuture<Void> stderrEnded = new CompletableFuture<>();
+  private final AtomicBoolean ending = new AtomicBoolean();
+  private volatile Scheduler.Timer nextSurvey = Scheduler.Timer.NONE;
+  private volatile boolean stopped;
+
+  Child(Process process, ServerScope scope, Executor threads, Transport.Listener listener) {
+    this.process = process;
+    this.scope = scope;
+    this.threads = threads;
+    inbound = new Inbound(scope, listener);
+    tree = new ProcessTree(process.toHandle());
+    stderr = new ByteTail(scope.limits().stderrTailBytes(), scope.faults().secrets());
+    writer = new PipeWriter(process.getOutputStream(), threads, this::ending);
+  }
+
+  void start() {
+    ExitHook.add(tree);
+    threads.execute(this::readStdout);
+    threads.execute(this::readStderr);
+    process.onExit().thenRun(this::ending);
+    scheduleSurvey(Duration.ofMillis(250), null);
+  }
+
+  void survey() {
+    tree.survey();
+  }
+
+  CompletableFuture<Void> stop() {
+    stopped = true;
+    nextSurvey.cancel();
+    tree.survey();
+    writer.close();
+    return tree.stop(scope.scheduler(), scope.timeouts().stop())
+        .thenRun(() -> ExitHook.remove(tree));
+  }
+
+  McpException explain(McpException failure) {
+    String tail = stderr.text();
+    if (tail.isEmpty() || failure.stderrTail().isPresent()) {
+      return failure;
+    }
+    return failure.toBuilder()
+        .message(failure.getMessage() + ". Its stderr ends with: " + Faults.ending(tail))
+        .stderrTail(tail)
+        .build();
+  }
+
+  private void readStdout() {
+    LineFramer lines = new LineFramer(inbound.assembly(), inbound);
+    byte[] chunk = new byte[CHUNK_BYTES];
+    try (InputStream stdout = process.getInputStream()) {
+      for (int length = stdout.read(chunk); length >= 0; length = stdout.read(chunk)) {
+        lines.feed(chunk, 0, length);
+      }
+      lines.finish();
+    } catch (IOException closed) {
+      // The same as its end.
+    } catch (RuntimeException | OutOfMemoryError e) {
+      lose(scope.faults().unwrap(e));
+    } finally {
+      stdoutEnded.complete(null);
+      ending();
+    }
+  }
+
+  private void readStderr() {
+    byte[] chunk = new byte[STDERR_CHUNK_BYTES];
+    try (InputStream pipe = process.getErrorStream()) {
+      for (int length = pipe.read(chunk); length >= 0; length = pipe.read(chunk)) {
+        stderr.append(chunk, length);
+      }
+    } catch (IOException closed) {
+      // The same as its end.
+    } finally {
+      stderrEnded.complete(null);
+    }
+  }
+
+  /** Reports the end after the replies that were already written have been read. */
+  private void ending() {
+    if (stopped || !ending.compareAndSet(false, true)) {
+      return;
+    }
+    writer.halt();
+    CompletableFuture<Void> over =
+        CompletableFuture.allOf(stdoutEnded, stderrEnded, process.onExit());
+    Scheduler.Timer patience = scope.scheduler().schedule(STRAGGLERS, () -> over.complete(null));
+    over.thenRun(
+        () -> {
+          patience.cancel();
+          lose(
+              process.isAlive()
+                  ? scope
+                      .faults()
+                      .of(
+                          ErrorCode.CONNECTION_LOST,
+                          "the server process closed its standard streams")
+                      .build()
+                  : scope
+                      .faults()
+                      .of(
+                          ErrorCode.CONNECTION_LOST,
+                          "the server process exited with code " + process.exitValue())
+                      .exitCode(process.exitValue())
+                      .build());
+        });
+  }
+
+  private void lose(McpException cause) {
+    writer.halt();
+    if (!stopped) {
+      inbound.listener().onLost(explain(cause));
+    }
+  }
+
+  private void scheduleSurvey(Duration delay, @Nullable Outbound wasWriting) {
+    nextSurvey =
+        scope
+            .scheduler()
+            .schedule(
+                delay,
+                () ->
+                    threads.execute(
+                        () -> {
+                          if (stopped) {
+                            return;
+                          }
+                          tree.survey();
+                          Outbound writing = writer.writingInline();
+                          if (writing != null && writing == wasWriting) {
+                            lose(
+                                scope
+                                    .faults()
+                                    .of(
+                                        ErrorCode.CONNECTION_LOST,
+                                        "the server process answers requests without reading them")
+                                    .build());
+                          }
+                          Duration doubled = delay.multipliedBy(2);
+                          scheduleSurvey(
+                              doubled.compareTo(SURVEY_INTERVAL) < 0 ? doubled : SURVEY_INTERVAL,
+                              writing);
+                        }));
+  }
+}

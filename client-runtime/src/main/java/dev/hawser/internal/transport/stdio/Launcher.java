@@ -1,0 +1,81 @@
+package dev.hawser.internal.transport.stdio;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.PermanentFault;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Starts a server's process, without a shell. */
+final class Launcher {
+  private Launcher() {}
+
+  /**
+   * Starts the process.
+   *
+   * @throws McpException {@code CONNECT_FAILED}, or {@code INVALID_CONFIG} for a bad directory
+   */
+  static Process start(ServerConfig config, Faults faults) {
+    ProcessBuilder builder = new ProcessBuilder();
+    ChildEnvironment.apply(builder.environment(), config);
+    Path directory = config.directory().orElse(Path.of("")).toAbsolutePath();
+    if (!Files.isDirectory(directory)) {
+      throw faults
+          .of(
+              ErrorCode.INVALID_CONFIG,
+              "the working directory " + faults.excerpt(directory.toString()) + " does not exist")
+          .build();
+    }
+    List<String> command = new ArrayList<>(config.command());
+    String program = command.get(0);
+    command.set(
+        0,
+        find(program, builder.environment().getOrDefault("PATH", ""), directory)
+            .orElseThrow(() -> notFound(program, faults))
+            .toString());
+    try {
+      return builder.command(command).directory(directory.toFile()).start();
+    } catch (IOException e) {
+      throw faults
+          .of(ErrorCode.CONNECT_FAILED, "the command could not be started: " + faults.describe(e))
+          .build();
+    }
+  }
+
+  /** Searches the child's own PATH; {@link ProcessBuilder} would search the host's. */
+  private static Optional<Path> find(String program, String path, Path directory) {
+    Stream<String> folders =
+        program.contains("/")
+            ? Stream.of("")
+            : Arrays.stream(path.split(File.pathSeparator, -1)).filter(folder -> !folder.isEmpty());
+    return folders
+        .map(folder -> directory.resolve(folder).resolve(program))
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .findFirst();
+  }
+
+  private static McpException notFound(String program, Faults faults) {
+    String advice =
+        program.contains(" ")
+            ? "No shell is used, so give its arguments separately"
+            : "Install it, or give its full path";
+    return faults
+        .of(
+            ErrorCode.CONNECT_FAILED,
+            "the command '"
+                + faults.excerpt(program)
+                + "' was not found or is not executable. "
+                + advice)
+        .cause(new PermanentFault("command not found"))
+        .build();
+  }
+}

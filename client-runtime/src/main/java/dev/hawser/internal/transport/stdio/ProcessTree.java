@@ -1,0 +1,107 @@
+package dev.hawser.internal.transport.stdio;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.hawser.lifecycle.internal.Scheduler;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** A child and its descendants, which are ended together. Safe for any thread. */
+public final class ProcessTree {
+  private static final Duration POLL = Duration.ofMillis(10);
+
+  private final ProcessHandle root;
+  private final Set<ProcessHandle> members = ConcurrentHashMap.newKeySet();
+
+  public ProcessTree(ProcessHandle root) {
+    this.root = root;
+    members.add(root);
+  }
+
+  /**
+   * Notes the present descendants. Once a wrapper has died, its children can no longer be found
+   * through it.
+   */
+  void survey() {
+    members.removeIf(member -> !member.isAlive());
+    for (ProcessHandle member : root.isAlive() ? List.of(root) : List.copyOf(members)) {
+      member.descendants().forEach(members::add);
+    }
+  }
+
+  /** Gives the root time to exit by itself, then terminates what is left, then kills it. */
+  CompletableFuture<Void> stop(Scheduler scheduler, Duration grace) {
+    return waitFor(() -> !root.isAlive(), scheduler, grace)
+        .thenCompose(exited -> terminate(scheduler, grace));
+  }
+
+  /** Terminates the whole tree, then kills what is left. */
+  public CompletableFuture<Void> terminate(Scheduler scheduler, Duration grace) {
+    signal(ProcessHandle::destroy);
+    return waitFor(this::isGone, scheduler, grace)
+        .thenCompose(
+            terminated -> {
+              signal(ProcessHandle::destroyForcibly);
+              return waitFor(this::isGone, scheduler, grace);
+            });
+  }
+
+  /** Does the same on the caller's thread, for a JVM that is exiting. */
+  static void terminateNow(Collection<ProcessTree> trees, Duration grace) {
+    trees.forEach(tree -> tree.signal(ProcessHandle::destroy));
+    long deadline = System.nanoTime() + grace.toNanos();
+    while (!trees.stream().allMatch(ProcessTree::isGone) && System.nanoTime() - deadline < 0) {
+      LockSupport.parkNanos(POLL.toNanos());
+    }
+    trees.forEach(tree -> tree.signal(ProcessHandle::destroyForcibly));
+  }
+
+  private void signal(Consumer<ProcessHandle> signal) {
+    survey();
+    members.forEach(signal);
+  }
+
+  /**
+   * An orphan that has exited counts as alive until init reaps it, which in a container may be
+   * never.
+   */
+  private boolean isGone() {
+    return members.stream().noneMatch(member -> member.isAlive() && !isZombie(member));
+  }
+
+  private static boolean isZombie(ProcessHandle process) {
+    try {
+      String status =
+          Files.readString(Path.of("/proc", Long.toString(process.pid()), "stat"), ISO_8859_1);
+      return status.startsWith(") Z", status.lastIndexOf(')'));
+    } catch (IOException noProcFileSystem) {
+      return false;
+    }
+  }
+
+  private static CompletableFuture<Void> waitFor(
+      BooleanSupplier condition, Scheduler scheduler, Duration patience) {
+    CompletableFuture<Void> over = new CompletableFuture<>();
+    poll(condition, scheduler, scheduler.nanoTime() + patience.toNanos(), over);
+    return over;
+  }
+
+  private static void poll(
+      BooleanSupplier condition, Scheduler scheduler, long deadline, CompletableFuture<Void> over) {
+    if (condition.getAsBoolean() || scheduler.nanoTime() >= deadline) {
+      over.complete(null);
+    } else {
+      scheduler.schedule(POLL, () -> poll(condition, scheduler, deadline, over));
+    }
+  }
+}

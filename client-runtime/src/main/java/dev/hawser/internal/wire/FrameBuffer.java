@@ -1,0 +1,57 @@
+package dev.hawser.internal.wire;
+
+import java.util.Arrays;
+
+/**
+ * Collects the pieces of one frame at a time. It throws {@code LIMIT_EXCEEDED} as soon as a limit
+ * is crossed.
+ */
+public final class FrameBuffer {
+  private static final byte[] NONE = {};
+
+  /** A larger array is let go after its frame, so that one big message does not pin memory. */
+  private static final int KEPT_CAPACITY = 64 << 10;
+
+  private final Assembly assembly;
+  private byte[] bytes = NONE;
+  private int size;
+
+  FrameBuffer(Assembly assembly) {
+    this.assembly = assembly;
+  }
+
+  public void append(byte[] piece, int offset, int length) {
+    assembly.checkSize((long) size + length);
+    assembly.reserve(length);
+    if (size + length > bytes.length) {
+      bytes =
+          Arrays.copyOf(
+              bytes,
+              (int)
+                  Math.max(size + length, Math.min(2L * bytes.length, assembly.maxMessageBytes())));
+    }
+    System.arraycopy(piece, offset, bytes, size, length);
+    size += length;
+  }
+
+  public boolean isEmpty() {
+    return size == 0;
+  }
+
+  /** Hands over the frame, and starts the next. */
+  public void drainTo(FrameSink sink) {
+    byte[] frame = bytes;
+    int length = size;
+    clear();
+    sink.frame(frame, 0, length);
+  }
+
+  /** Drops what was collected, and returns its share of the budget. */
+  public void clear() {
+    assembly.release(size);
+    size = 0;
+    if (bytes.length > KEPT_CAPACITY) {
+      bytes = NONE;
+    }
+  }
+}

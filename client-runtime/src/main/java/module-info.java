@@ -1,0 +1,17 @@
+/** The client. Start at {@link dev.hawser.Hawser}. */
+@SuppressWarnings("requires-automatic") // Resilience4j names its modules in its manifests.
+module dev.hawser.runtime {
+  requires transitive dev.hawser.api;
+  requires transitive dev.hawser.lifecycle;
+  requires transitive io.vertx.core;
+  requires com.fasterxml.jackson.databind;
+  requires com.fasterxml.jackson.datatype.jdk8;
+  requires com.fasterxml.jackson.datatype.jsr310;
+  requires io.github.resilience4j.circuitbreaker;
+  requires io.github.resilience4j.core;
+  requires io.github.resilience4j.retry;
+  requires io.netty.codec.http;
+  requires org.slf4j;
+
+  exports dev.hawser;
+}

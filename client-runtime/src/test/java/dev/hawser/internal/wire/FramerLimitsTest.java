@@ -1,0 +1,51 @@
+package dev.hawser.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hawser.api.Limits;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class FramerLimitsTest {
+  @Test
+  void aMessageOfExactlyTheLimitPassesAndOneByteMoreFailsBeforeItsEnd() {
+    assertThat(Framing.lines("12345\n123456".getBytes(UTF_8), List.of(2), 5))
+        .containsExactly("12345", "LIMIT");
+    assertThat(Framing.events("data: 12\ndata: 45\n\ndata: 123456".getBytes(UTF_8), List.of(2), 5))
+        .startsWith("message=12\n45", "LIMIT");
+  }
+
+  @Test
+  void commentsAndUnknownFieldsAreNotHeld() {
+    String stream = ":" + "x".repeat(1000) + "\n" + "y".repeat(1000) + "\ndata: ok\n\n";
+
+    assertThat(Framing.events(stream.getBytes(UTF_8), List.of(7), 5)).startsWith("message=ok");
+  }
+
+  @Test
+  void unfinishedMessagesShareOneBudgetAndGiveItBack() {
+    Assembly assembly = new Assembly(Limits.builder().maxAssemblyBytes(10).build(), Framing.FAULTS);
+    FrameBuffer first = assembly.newBuffer();
+    FrameBuffer second = assembly.newBuffer();
+    first.append(new byte[6], 0, 6);
+
+    assertThatThrownBy(() -> second.append(new byte[6], 0, 6))
+        .hasMessageContaining("maxAssemblyBytes");
+
+    first.clear();
+    second.append(new byte[10], 0, 10);
+    second.drainTo((bytes, offset, length) -> assertThat(length).isEqualTo(10));
+  }
+
+  @Test
+  void aLargeEventInSmallChunksComesOutWhole() {
+    String data = "x".repeat(8 << 20);
+
+    assertThat(
+            Framing.events(("data: " + data + "\r\n\r\n").getBytes(UTF_8), List.of(16), 16 << 20)
+                .get(0))
+        .isEqualTo("message=" + data);
+  }
+}
