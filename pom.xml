@@ -17,6 +17,8 @@
     <module>server-core</module>
     <module>testkit</module>
     <module>client-runtime</module>
+    <module>conformance-tests</module>
+    <module>cli</module>
   </modules>
 
   <properties>

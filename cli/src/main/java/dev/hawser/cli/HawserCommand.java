@@ -1,0 +1,157 @@
+package dev.hawser.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.TransportKind;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * Parses the command line, runs a subcommand, and turns its failure into a message and an exit
+ * status.
+ */
+@Command(
+    name = "hawser",
+    description = "Connects to an MCP server, lists what it offers and calls it.",
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {
+      "",
+      "TARGET is --url URL, or -- COMMAND ARG... at the end of the line.",
+      "Exit status: 0 success, 1 the tool reported an error, 2 wrong usage, 3 any other failure."
+    },
+    subcommands = {
+      DemoCommand.class,
+      ListCommands.Tools.class,
+      ListCommands.Resources.class,
+      ListCommands.Prompts.class,
+      CallCommand.class,
+      ReadCommand.class,
+      PromptCommand.class,
+      WatchCommand.class,
+      StatusCommand.class
+    })
+final class HawserCommand implements Callable<Integer> {
+  static final int OK = 0;
+  static final int TOOL_ERROR = 1;
+  static final int USAGE = 2;
+  static final int FAILURE = 3;
+
+  static final String VERSION =
+      requireNonNullElse(HawserCommand.class.getPackage().getImplementationVersion(), "unknown");
+
+  final Terminal terminal;
+
+  /** What follows {@code --}: the command line of a stdio server. */
+  final List<String> serverCommand;
+
+  @Option(
+      names = "--json",
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Print one JSON value (watch: one a line).")
+  boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  private HawserCommand(Terminal terminal, List<String> serverCommand) {
+    this.terminal = terminal;
+    this.serverCommand = serverCommand;
+  }
+
+  static int run(List<String> arguments, Terminal terminal) {
+    int dashes = arguments.contains("--") ? arguments.indexOf("--") : arguments.size();
+    List<String> own = arguments.subList(0, dashes);
+    HawserCommand root = new HawserCommand(terminal, arguments.stream().skip(dashes + 1L).toList());
+    boolean json = own.contains("--json");
+    if (arguments.stream().anyMatch(argument -> argument.contains("\uFFFD"))
+        && !"UTF-8".equals(System.getProperty("sun.jnu.encoding"))) {
+      return root.report(
+          Usage.error(
+              "An argument holds characters that this locale cannot represent. Set LC_ALL=C.UTF-8"),
+          json);
+    }
+    CommandLine parser =
+        new CommandLine(root)
+            .setExpandAtFiles(false)
+            .setOverwrittenOptionsAllowed(true)
+            .registerConverter(Duration.class, Usage::duration)
+            .registerConverter(
+                TransportKind.class, text -> Usage.oneOf(text, TransportKind.values()))
+            .registerConverter(
+                ProtocolVersion.class, text -> Usage.oneOf(text, ProtocolVersion.values()))
+            .setOut(new PrintWriter(terminal.out, true, UTF_8))
+            .setErr(new PrintWriter(terminal.err, true, UTF_8))
+            .setColorScheme(
+                CommandLine.Help.defaultColorScheme(
+                    terminal.hasColour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
+            .setParameterExceptionHandler(
+                (mistake, ignored) ->
+                    root.report(
+                        Usage.error(
+                            mistake.getMessage()
+                                + ". See '"
+                                + mistake.getCommandLine().getCommandSpec().qualifiedName()
+                                + " --help'"),
+                        json))
+            .setExecutionExceptionHandler(
+                (failure, command, parsed) -> {
+                  if (failure instanceof McpException expected) {
+                    return root.report(expected, json);
+                  }
+                  failure.printStackTrace(terminal.err);
+                  return FAILURE;
+                });
+    parser.getCommandSpec().version("hawser " + VERSION);
+    return parser.execute(own.toArray(String[]::new));
+  }
+
+  @Override
+  public Integer call() {
+    throw Usage.error("Give a command, such as 'hawser demo'. See 'hawser --help'");
+  }
+
+  static Map<String, Object> toJson(McpException failure) {
+    Map<String, Object> error = new LinkedHashMap<>();
+    error.put("code", failure.code().name());
+    error.put("delivery", failure.delivery().name());
+    error.put("message", requireNonNullElse(failure.getMessage(), ""));
+    failure.rpcError().ifPresent(rpc -> error.put("rpcError", rpc.asMap()));
+    failure.httpStatus().ifPresent(status -> error.put("httpStatus", status));
+    failure.exitCode().ifPresent(code -> error.put("exitCode", code));
+    return error;
+  }
+
+  private int report(McpException failure, boolean asJson) {
+    boolean usage = failure.code() == ErrorCode.INVALID_CONFIG;
+    if (asJson) {
+      terminal.printJson(Map.of("error", toJson(failure)));
+    } else {
+      terminal.note(
+          "hawser: "
+              + failure.getMessage()
+              + (usage ? "" : " [" + failure.code() + ", " + failure.delivery() + "]"));
+    }
+    return usage ? USAGE : FAILURE;
+  }
+}

@@ -1,0 +1,55 @@
+package dev.hawser.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hawser.Hawser;
+import dev.hawser.api.McpClient;
+import dev.hawser.api.McpConnection;
+import dev.hawser.api.ServerConfig;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ParentCommand;
+
+/** A subcommand that works on one server. */
+@Command(
+    showEndOfOptionsDelimiterInUsageHelp = false,
+    abbreviateSynopsis = true,
+    sortOptions = false,
+    footer = {"", "Name the server with --url URL, or with -- COMMAND ARG... at the end."})
+abstract class TargetCommand implements Callable<Integer> {
+  @Mixin final TargetOptions target = new TargetOptions();
+
+  @ParentCommand @Nullable HawserCommand root;
+
+  @Override
+  public Integer call() {
+    ServerConfig config = config();
+    Hawser.Builder builder = target.client(terminal());
+    prepare(builder);
+    try (McpClient client = builder.build()) {
+      return run(client.connect(config));
+    } finally {
+      terminal().clearStatus();
+    }
+  }
+
+  /** Checks the command's own arguments and adds its listeners, before any server is started. */
+  void prepare(Hawser.Builder client) {}
+
+  /** Does the work, and returns the exit status. */
+  abstract int run(McpConnection server);
+
+  final ServerConfig config() {
+    return target.config(requireNonNull(root).serverCommand);
+  }
+
+  final Terminal terminal() {
+    return requireNonNull(root).terminal;
+  }
+
+  final boolean wantsJson() {
+    return requireNonNull(root).json;
+  }
+}

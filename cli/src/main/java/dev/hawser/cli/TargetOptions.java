@@ -1,0 +1,139 @@
+package dev.hawser.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hawser.Hawser;
+import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.ProtocolDeviation;
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.Timeouts;
+import dev.hawser.api.TransportKind;
+import dev.hawser.api.WireListener;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say which server to use, and how. */
+final class TargetOptions {
+  @Option(names = "--url", paramLabel = "URL", description = "An http, https, ws or wss server.")
+  @Nullable String url;
+
+  @Option(
+      names = "--transport",
+      paramLabel = "stdio|http|sse|ws",
+      description = "Pin the transport instead of detecting it.")
+  @Nullable TransportKind transport;
+
+  @Option(
+      names = "--protocol",
+      paramLabel = "REVISION",
+      description = "Pin the revision instead of negotiating it.")
+  @Nullable ProtocolVersion protocol;
+
+  @Option(
+      names = {"-H", "--header"},
+      paramLabel = "'Name: value'",
+      description = "A header for every HTTP request.")
+  List<String> headers = new ArrayList<>();
+
+  @Option(
+      names = {"-e", "--env"},
+      paramLabel = "KEY=value",
+      description = "A variable for the child, beside the terminal's.")
+  List<String> variables = new ArrayList<>();
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "DURATION",
+      description = "The time for a call in all, such as 500ms, 30s or 5m.")
+  @Nullable Duration timeout;
+
+  @Option(
+      names = "--idle-timeout",
+      paramLabel = "DURATION",
+      description = "How long a tool may go without progress.")
+  @Nullable Duration idleTimeout;
+
+  @Option(
+      names = "--connect-timeout",
+      paramLabel = "DURATION",
+      description = "The time to connect.")
+  @Nullable Duration connectTimeout;
+
+  @Option(names = "--trace", description = "Show the wire on stderr, with secrets masked.")
+  boolean trace;
+
+  Hawser.Builder client(Terminal terminal) {
+    Hawser.Builder client = Hawser.builder().clientInfo("hawser", HawserCommand.VERSION);
+    client.listener(
+        new ConnectionListener() {
+          @Override
+          public void onDeviation(String server, ProtocolDeviation deviation) {
+            terminal.note("warning: " + deviation.detail());
+          }
+        });
+    if (trace) {
+      client.wireListener(
+          new WireListener() {
+            @Override
+            public void onSent(String server, String message) {
+              terminal.note("> " + message);
+            }
+
+            @Override
+            public void onReceived(String server, String message) {
+              terminal.note("< " + message);
+            }
+          });
+    }
+    return client;
+  }
+
+  ServerConfig config(List<String> command) {
+    if ((url == null) == command.isEmpty()) {
+      throw Usage.error("Name one server: --url URL, or -- COMMAND ARG... at the end of the line");
+    }
+    ServerConfig.Builder config =
+        url == null
+            ? ServerConfig.stdio(name(command.get(0).replaceAll(".*[/\\\\]", "")), command)
+                .inheritEnv(true)
+            : remote(url);
+    for (String header : headers) {
+      Map.Entry<String, String> parts = Usage.split(header, ':', "-H takes 'Name: value'");
+      config.header(parts.getKey().strip(), parts.getValue().strip());
+    }
+    for (String variable : variables) {
+      Map.Entry<String, String> parts = Usage.split(variable, '=', "-e takes KEY=value");
+      config.env(parts.getKey(), parts.getValue());
+    }
+    Optional.ofNullable(transport).ifPresent(config::transport);
+    Optional.ofNullable(protocol).ifPresent(config::protocolVersion);
+    Timeouts.Builder timeouts = Timeouts.builder();
+    Optional.ofNullable(timeout).ifPresent(total -> timeouts.request(total).toolTotal(total));
+    Optional.ofNullable(idleTimeout).ifPresent(timeouts::toolIdle);
+    Optional.ofNullable(connectTimeout).ifPresent(timeouts::connect);
+    return config.timeouts(timeouts.build()).build();
+  }
+
+  private ServerConfig.Builder remote(String text) {
+    try {
+      URI parsed = new URI(text);
+      return ServerConfig.remote(name(requireNonNullElse(parsed.getHost(), "")), parsed);
+    } catch (URISyntaxException e) {
+      throw Usage.error(
+          "--url is not a URL: " + e.getReason() + " at character " + (e.getIndex() + 1));
+    }
+  }
+
+  /** Names the server after its program or its host alone, since the rest may hold secrets. */
+  private String name(String programOrHost) {
+    return programOrHost.isBlank() ? "server" : Table.shorten(Terminal.oneLine(programOrHost), 48);
+  }
+}

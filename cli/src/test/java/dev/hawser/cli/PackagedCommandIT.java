@@ -1,0 +1,106 @@
+package dev.hawser.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hawser.Json;
+import dev.hawser.testkit.TestServer;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The packaged jar, as a process of its own. */
+@Timeout(120)
+class PackagedCommandIT {
+  @TempDir Path folder;
+
+  @Test
+  void theDemoRunsFromACopyOfTheJar() throws Exception {
+    Process demo = start("demo");
+
+    String out = new String(demo.getInputStream().readAllBytes(), UTF_8);
+
+    assertThat(demo.waitFor()).isZero();
+    assertThat(out)
+        .containsSubsequence(
+            "READY, generation 1",
+            "echo, add",
+            "step 4",
+            "High tide at six.",
+            "CONNECTION_LOST",
+            "delivery UNKNOWN",
+            "READY, generation 2",
+            "resync of sample://notes",
+            "Still listening.");
+    assertThat(folder.resolve("stderr")).isEmptyFile();
+  }
+
+  @Test
+  void watchPrintsEventsThroughACrashAndEndsItsChildOnASignal() throws Exception {
+    try (TestServer server = TestServer.builder().start()) {
+      Process watch =
+          start(
+              Stream.concat(
+                      Stream.of("watch", "sample://notes", "--json", "--"),
+                      server.command().stream())
+                  .toArray(String[]::new));
+      try {
+        BufferedReader lines = watch.inputReader(UTF_8);
+        assertThat(nextEvent(lines, "subscribed")).containsEntry("uri", "sample://notes");
+        server.crash();
+        assertThat(nextEvent(lines, "update")).containsEntry("resync", true);
+        server.offering().touch("sample://notes");
+        assertThat(nextEvent(lines, "update")).containsEntry("resync", false);
+        List<ProcessHandle> children = watch.descendants().toList();
+
+        watch.toHandle().destroy();
+
+        watch.waitFor();
+        assertThat(children).hasSize(1).noneMatch(ProcessHandle::isAlive);
+      } finally {
+        watch.destroyForcibly();
+      }
+    }
+  }
+
+  @Test
+  void itKnowsItsVersion() throws Exception {
+    assertThat(start("--version").inputReader().readLine()).matches("hawser \\d+\\.\\d+\\.\\d+");
+  }
+
+  private static Map<String, Object> nextEvent(BufferedReader lines, String event) {
+    return lines
+        .lines()
+        .map(Json::parseObject)
+        .filter(line -> event.equals(line.get("event")))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private Process start(String... arguments) throws IOException {
+    Files.copy(
+        Path.of("target/hawser.jar"),
+        folder.resolve("hawser.jar"),
+        StandardCopyOption.REPLACE_EXISTING);
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-jar",
+                "hawser.jar"));
+    command.addAll(List.of(arguments));
+    return new ProcessBuilder(command)
+        .directory(folder.toFile())
+        .redirectError(folder.resolve("stderr").toFile())
+        .start();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.hawser.conformance;
+
+import static dev.hawser.fixture.Checks.eventually;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.hawser.lifecycle.internal.Programs;
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.util.List;
+
+/**
+ * A third-party server that listens on a port. It gets the port in {@code PORT}, and in place of
+ * the argument {@code $PORT}.
+ */
+final class PartnerProcess implements AutoCloseable {
+  private final int port = Programs.freePort();
+  private final List<String> command;
+  private Process process;
+
+  PartnerProcess(List<String> command) throws IOException {
+    this.command =
+        command.stream()
+            .map(argument -> argument.replace("$PORT", Integer.toString(port)))
+            .toList();
+    start();
+  }
+
+  URI url(String scheme, String path) {
+    return URI.create(scheme + "://127.0.0.1:" + port + path);
+  }
+
+  void start() throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(
+                ProcessBuilder.Redirect.appendTo(new File("target/partners/servers.log")));
+    builder.environment().put("PORT", Integer.toString(port));
+    process = builder.start();
+    eventually(
+        () ->
+            assertThatCode(() -> new Socket(InetAddress.getLoopbackAddress(), port).close())
+                .doesNotThrowAnyException());
+  }
+
+  /** Kills it, with no chance to say goodbye. */
+  @Override
+  public void close() {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
+    process.destroyForcibly().onExit().join();
+  }
+}

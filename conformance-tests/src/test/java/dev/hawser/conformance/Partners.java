@@ -1,0 +1,59 @@
+package dev.hawser.conformance;
+
+import dev.hawser.lifecycle.internal.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The third-party servers, installed from {@code src/test/partners} into {@code target/partners} on
+ * first use.
+ */
+final class Partners {
+  static final String EVERYTHING =
+      "node_modules/@modelcontextprotocol/server-everything/dist/index.js";
+
+  private static final Path SOURCE = Path.of("src/test/partners");
+  private static final Path HOME = Path.of("target/partners").toAbsolutePath();
+  private static boolean installed;
+
+  private Partners() {}
+
+  static synchronized void install() throws IOException, InterruptedException {
+    Programs.require("node");
+    Path npm = Programs.require("npm");
+    if (installed) {
+      return;
+    }
+    Files.createDirectories(HOME);
+    try (Stream<Path> files = Files.list(SOURCE)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Files.copy(file, HOME.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+      }
+    }
+    Path lock = HOME.resolve("package-lock.json");
+    Path stamp = HOME.resolve("node_modules/.installed-lock.json");
+    if (!Files.exists(stamp) || Files.mismatch(lock, stamp) >= 0) {
+      Programs.run(
+          HOME, List.of(npm.toString(), "ci", "--ignore-scripts", "--no-audit", "--no-fund"));
+      Files.copy(lock, stamp);
+    }
+    installed = true;
+  }
+
+  /** Returns the command line of a script, which can then listen on loopback only. */
+  static List<String> node(String script, String... arguments) {
+    return Stream.concat(
+            Stream.of(
+                "node",
+                "--require",
+                HOME.resolve("loopback.cjs").toString(),
+                HOME.resolve(script).toString()),
+            Arrays.stream(arguments))
+        .toList();
+  }
+}

@@ -1,0 +1,68 @@
+// A server of the stateless era alone, on the official SDK.
+// Usage: stateless-server.js stdio | http | ws | ws-without-subprotocol (the port is in PORT)
+import { createServer } from 'node:http';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { WebSocketServer } from 'ws';
+import { z } from 'zod';
+
+const COUNTER = 'test://counter';
+const mode = process.argv[2];
+const port = Number(process.env.PORT);
+const statelessOnly = { legacy: 'reject' };
+const text = (value) => ({ content: [{ type: 'text', text: value }] });
+let counter = 0;
+let http;
+
+function reportProgress({ mcpReq }) {
+  const params = { progressToken: mcpReq._meta.progressToken, progress: 1 };
+  return mcpReq.notify({ method: 'notifications/progress', params });
+}
+
+function build() {
+  const capabilities = { resources: { subscribe: true } };
+  const server = new McpServer({ name: 'stateless', version: '1.0.0' }, { capabilities });
+  const region = z.string().meta({ 'x-mcp-header': 'Region' });
+  server.registerTool('locate', { inputSchema: z.object({ region }) }, (args) => text(`in ${args.region}`));
+  server.registerTool('bump', {}, async (context) => {
+    await reportProgress(context);
+    counter += 1;
+    await (http ? http.notify.resourceUpdated(COUNTER) : server.server.sendResourceUpdated({ uri: COUNTER }));
+    return text('bumped');
+  });
+  server.registerTool('wait', {}, async (context) => {
+    const cancelled = new Promise((resolve) => context.mcpReq.signal.addEventListener('abort', resolve));
+    await reportProgress(context);
+    await cancelled;
+    counter += 100;
+    return text('cancelled');
+  });
+  server.registerResource('counter', COUNTER, {}, () => ({ contents: [{ uri: COUNTER, text: `${counter}` }] }));
+  server.registerPrompt('greet', { argsSchema: z.object({ name: z.string() }) }, ({ name }) => ({
+    messages: [{ role: 'user', content: { type: 'text', text: `Hello, ${name}` } }],
+  }));
+  return server;
+}
+
+function transportOver(socket) {
+  const transport = {
+    start: async () => {
+      socket.on('message', (data) => transport.onmessage(JSON.parse(data)));
+      socket.on('close', () => transport.onclose?.());
+    },
+    send: async (message) => socket.send(JSON.stringify(message)),
+    close: async () => socket.close(),
+  };
+  return transport;
+}
+
+if (mode === 'stdio') {
+  serveStdio(build, statelessOnly);
+} else if (mode === 'http') {
+  http = createMcpHandler(build, statelessOnly);
+  createServer(toNodeHandler(http)).listen(port);
+} else {
+  const sockets = new WebSocketServer({ port, handleProtocols: () => mode === 'ws' && 'mcp' });
+  sockets.on('connection', (socket) => serveStdio(build, { ...statelessOnly, transport: transportOver(socket) }));
+}
