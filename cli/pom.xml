@@ -49,6 +49,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/hawser.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
