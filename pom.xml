@@ -25,6 +25,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <simulation.histories>2000</simulation.histories>
     <test.timeout>2 m</test.timeout>
   </properties>
 
@@ -117,6 +118,16 @@
         <artifactId>json-schema-validator</artifactId>
         <version>2.0.8</version>
       </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.54.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -183,6 +194,7 @@
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = ${test.timeout}
                 jqwik.database =
+                jqwik.tries.default = ${simulation.histories}
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>
             </properties>

@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The module named below is built after this one.
 module dev.hawser.lifecycle {
   requires transitive dev.hawser.api;
+  requires transitive java.sql;
 
   exports dev.hawser.lifecycle;
   exports dev.hawser.lifecycle.internal to

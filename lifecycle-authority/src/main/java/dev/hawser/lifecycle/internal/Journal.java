@@ -38,6 +38,8 @@ final class Journal {
   /** An unchanged record is still written this often, so that it is not pruned as idle. */
   private static final long TOUCH_MILLIS = Duration.ofHours(1).toMillis();
 
+  private static final ProcessId OWNER = ProcessId.current();
+
   /** The part of the record that is read afresh for each commit. */
   record Image(RecordState state, Set<String> subscriptions) {}
 
@@ -93,7 +95,7 @@ final class Journal {
     }
     CompletableFuture<Void> outcome = withDeadline();
     store
-        .seize(key, lease, ProcessId.current(), now())
+        .seize(key, lease, OWNER, now())
         .whenComplete(
             (before, error) -> {
               if (error != null) {
@@ -214,6 +216,7 @@ final class Journal {
                 : current.subscriptions(),
             List.copyOf(opened.values()),
             List.copyOf(closed),
+            OWNER,
             now());
     opened.clear();
     closed.clear();

@@ -80,6 +80,7 @@ public final class LifecycleAuthority {
   private volatile Phase phase = Phase.IDLE;
   private volatile Set<String> subscriptions = Set.of();
   private long inheritedGeneration;
+  private boolean hasInherited;
   private @Nullable McpException lastError;
   private @Nullable ProtocolVersion version;
   private @Nullable TransportKind transport;
@@ -118,7 +119,10 @@ public final class LifecycleAuthority {
     synchronized (this) {
       inheritedGeneration = Math.max(inheritedGeneration, before.generation());
       boolean sameTarget = target == null || target.equals(before.state().target());
-      if (sameTarget && !before.lease().equals(lease)) {
+      // Our own lease on a first seizure means that an earlier one worked, and its answer was lost.
+      boolean writtenByAnother = !hasInherited || !before.lease().equals(lease);
+      hasInherited = true;
+      if (sameTarget && writtenByAnother) {
         Set<String> merged = new LinkedHashSet<>(subscriptions);
         merged.addAll(before.subscriptions());
         subscriptions = Collections.unmodifiableSet(merged);

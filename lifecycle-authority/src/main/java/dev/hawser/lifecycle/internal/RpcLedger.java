@@ -124,6 +124,7 @@ final class RpcLedger {
     return new Tally(
         registered,
         settled,
+        pending.size(),
         total(Discard.DUPLICATE_REPLY),
         total(Discard.STALE_REPLY),
         total(Discard.UNMATCHED_REPLY),

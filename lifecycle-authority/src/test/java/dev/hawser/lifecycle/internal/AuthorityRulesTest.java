@@ -238,6 +238,7 @@ class AuthorityRulesTest {
                 new Tally(
                     requests.size(),
                     requests.size() - pending.size(),
+                    pending.size(),
                     strays.getOrDefault(Discard.DUPLICATE_REPLY, 0L),
                     strays.getOrDefault(Discard.STALE_REPLY, 0L),
                     strays.getOrDefault(Discard.UNMATCHED_REPLY, 0L),

@@ -168,6 +168,21 @@ class AuthorityStoreTest {
   }
 
   @Test
+  void aSeizureWhoseAnswerWasLostStillInheritsWhenItIsRepeated() {
+    first.authority.desire(first.authority.generation(), Set.of("file:///a"));
+    time.settle();
+    FaultyStore flaky = new FaultyStore(records, time);
+    Owner second = new Owner(flaky, time);
+    flaky.set(FaultyStore.Mode.LOSING_ANSWERS);
+    second.authority.seize();
+    time.settle();
+
+    flaky.set(FaultyStore.Mode.WORKING);
+
+    assertThat(second.ready(time).authority.subscriptions()).containsExactly("file:///a");
+  }
+
+  @Test
   void aReleasedAuthorityLeavesNoTimer() {
     first.authority.release();
 

@@ -52,7 +52,6 @@ public final class MemoryStore implements RecordStore, StoreSource {
     }
     StoredRecord before = row.toRecord(key);
     row.lease = lease;
-    row.owner = owner;
     row.updatedAt = now;
     return completedFuture(Optional.of(before));
   }
@@ -101,7 +100,10 @@ public final class MemoryStore implements RecordStore, StoreSource {
 
     void apply(RecordUpdate update) {
       updatedAt = update.at();
-      state = requireNonNullElse(update.state(), state);
+      if (update.state() != null) {
+        state = update.state();
+        owner = update.owner();
+      }
       subscriptions = requireNonNullElse(update.subscriptions(), subscriptions);
       update.opened().forEach(call -> calls.putIfAbsent(call.id(), call));
       update.closed().forEach(calls::remove);

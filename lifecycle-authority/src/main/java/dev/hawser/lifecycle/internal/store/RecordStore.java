@@ -16,7 +16,10 @@ public interface RecordStore extends AutoCloseable {
   /** Returns whether another client can ever see these records, and so fence or inherit them. */
   boolean isShared();
 
-  /** Gives the record to a new lease, making it if need be, and returns it as it was before. */
+  /**
+   * Gives the record to a new lease, making it if need be, and returns it as it was before. Only a
+   * new record takes the owner here.
+   */
   CompletableFuture<Optional<StoredRecord>> seize(
       RecordKey key, String lease, ProcessId owner, Instant now);
 

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param subscriptions the whole new set, or null if it is unchanged
  * @param opened calls to add, unless they are there already
  * @param closed ids of calls to remove, after those are added
+ * @param owner is written with the state, so that a stored child is always that of the stored owner
  */
 public record RecordUpdate(
     @Nullable RecordState state,
     @Nullable Set<String> subscriptions,
     List<StoredCall> opened,
     List<String> closed,
+    ProcessId owner,
     Instant at) {
   public boolean isEmpty() {
     return state == null && subscriptions == null && opened.isEmpty() && closed.isEmpty();

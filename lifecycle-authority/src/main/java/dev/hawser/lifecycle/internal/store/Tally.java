@@ -6,6 +6,7 @@ import dev.hawser.api.Counters;
 public record Tally(
     long registered,
     long settled,
+    long pending,
     long duplicateReplies,
     long staleReplies,
     long unmatchedReplies,
@@ -13,10 +14,5 @@ public record Tally(
     long mergedEvents,
     long droppedEvents)
     implements Counters {
-  public static final Tally ZERO = new Tally(0, 0, 0, 0, 0, 0, 0, 0);
-
-  @Override
-  public long pending() {
-    return registered - settled;
-  }
+  public static final Tally ZERO = new Tally(0, 0, 0, 0, 0, 0, 0, 0, 0);
 }

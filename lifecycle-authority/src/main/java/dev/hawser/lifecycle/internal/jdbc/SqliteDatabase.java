@@ -1,0 +1,166 @@
+package dev.hawser.lifecycle.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+
+/** A SQLite file in write-ahead mode, private to its user. */
+public final class SqliteDatabase implements Database {
+  private static final int BUSY = 5;
+  private static final int CORRUPT = 11;
+  private static final int NOT_A_DATABASE = 26;
+  private static final String HAS_FORMAT =
+      "SELECT count(*) FROM sqlite_master WHERE name = 'hawser_format'";
+
+  private final Path file;
+
+  public SqliteDatabase(Path file) {
+    this.file = file.toAbsolutePath();
+  }
+
+  @Override
+  public String describe() {
+    return file.toString();
+  }
+
+  @Override
+  public String begin(boolean writes) {
+    return writes ? "BEGIN IMMEDIATE" : "BEGIN";
+  }
+
+  @Override
+  public boolean isRemote() {
+    return false;
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    // As a URI, so that a question mark in the path is not read as the start of options.
+    String url = "jdbc:sqlite:" + file.toUri();
+    requireDriver(url);
+    createPrivately();
+    Connection connection = DriverManager.getConnection(url);
+    try (Statement sql = connection.createStatement()) {
+      sql.execute("PRAGMA busy_timeout = 2000");
+      inspect(sql);
+      prepare(sql);
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      connection.close();
+      if (e instanceof SQLException failure
+          && Set.of(CORRUPT, NOT_A_DATABASE).contains(failure.getErrorCode() & 0xFF)) {
+        throw refusal("is corrupt, or is no SQLite file");
+      }
+      throw e;
+    }
+  }
+
+  /** Only reads, so that a file which is refused stays as it was. */
+  private void inspect(Statement sql) throws SQLException {
+    sql.execute("BEGIN");
+    if (Schema.number(sql, HAS_FORMAT) > 0) {
+      Schema.check(sql, this);
+    } else if (Schema.number(sql, "SELECT count(*) FROM sqlite_master") > 0) {
+      throw refusal("is another program's database");
+    }
+    if (Schema.number(sql, "SELECT count(*) FROM pragma_quick_check WHERE quick_check <> 'ok'")
+        > 0) {
+      throw refusal("is corrupt");
+    }
+    sql.execute("COMMIT");
+  }
+
+  private void prepare(Statement sql) throws SQLException {
+    makePrivate();
+    useWriteAheadLog(sql);
+    // A commit survives the process. Surviving a power cut as well would cost two syncs a call.
+    sql.execute("PRAGMA synchronous = NORMAL");
+    if (Schema.number(sql, HAS_FORMAT) == 0) {
+      sql.execute("BEGIN IMMEDIATE");
+      if (Schema.number(sql, HAS_FORMAT) == 0) {
+        Schema.create(sql);
+      }
+      sql.execute("COMMIT");
+    }
+  }
+
+  /** SQLite does not wait by itself when two processes make this change at once. */
+  private static void useWriteAheadLog(Statement sql) throws SQLException {
+    for (int tries = 1; ; tries++) {
+      try {
+        sql.execute("PRAGMA journal_mode = WAL");
+        return;
+      } catch (SQLException e) {
+        if ((e.getErrorCode() & 0xFF) != BUSY || tries == 100) {
+          throw e;
+        }
+        LockSupport.parkNanos(MILLISECONDS.toNanos(20));
+      }
+    }
+  }
+
+  private void createPrivately() throws SQLException {
+    try {
+      if (!Files.exists(file)) {
+        Files.createDirectories(requireNonNull(file.getParent()), permissions("rwx------"));
+        Files.createFile(file, permissions("rw-------"));
+      }
+    } catch (IOException e) {
+      // Another process may have made it meanwhile.
+      if (!Files.isRegularFile(file)) {
+        throw new SQLException("it could not be created: " + e, e);
+      }
+    }
+    if (!Files.isRegularFile(file)) {
+      throw refusal("is not a regular file");
+    }
+  }
+
+  /** SQLite gives the log files the permissions of the database. */
+  private void makePrivate() throws SQLException {
+    try {
+      if (isPosix()) {
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+      }
+    } catch (IOException e) {
+      throw new SQLException("it could not be made private: " + e, e);
+    }
+  }
+
+  private FileAttribute<?>[] permissions(String mode) {
+    return isPosix()
+        ? new FileAttribute<?>[] {
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(mode))
+        }
+        : new FileAttribute<?>[0];
+  }
+
+  private boolean isPosix() {
+    return file.getFileSystem().supportedFileAttributeViews().contains("posix");
+  }
+
+  private static void requireDriver(String url) {
+    try {
+      DriverManager.getDriver(url);
+    } catch (SQLException e) {
+      throw McpException.builder(
+              ErrorCode.INVALID_CONFIG,
+              "A SQLite store needs the dependency org.xerial:sqlite-jdbc")
+          .cause(e)
+          .build();
+    }
+  }
+}

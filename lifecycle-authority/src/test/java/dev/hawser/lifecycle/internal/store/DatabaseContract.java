@@ -1,0 +1,50 @@
+package dev.hawser.lifecycle.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.LifecycleStore;
+import dev.hawser.api.McpException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What the two databases do beyond the contract of every store. */
+abstract class DatabaseContract extends StoreContract {
+  @Test
+  void idleRecordsArePrunedUnlessTheyHoldOpenCalls() {
+    for (String server : List.of("idle", "unacknowledged", "returning")) {
+      first.seize(new RecordKey("old", server), "a", OWNER, NOW);
+    }
+    first.seize(new RecordKey("old", "recent"), "a", OWNER, NOW.plus(Duration.ofDays(2)));
+    first.commit(new RecordKey("old", "unacknowledged"), "a", opening(call(1))).join();
+
+    assertThat(
+            second
+                .seize(new RecordKey("old", "returning"), "b", OWNER, NOW.plus(Duration.ofDays(31)))
+                .join())
+        .isPresent();
+
+    assertThat(second.read("old").join())
+        .extracting(StoredRecord::server)
+        .containsExactly("recent", "returning", "unacknowledged");
+  }
+
+  static void execute(String url, String statement) throws SQLException {
+    try (Connection connection = DriverManager.getConnection(url);
+        Statement sql = connection.createStatement()) {
+      sql.execute(statement);
+    }
+  }
+
+  static McpException refusalOf(LifecycleStore store) {
+    McpException refusal = catchThrowableOfType(McpException.class, ((StoreSource) store)::open);
+    assertThat(refusal.code()).isEqualTo(ErrorCode.STORE);
+    return refusal;
+  }
+}

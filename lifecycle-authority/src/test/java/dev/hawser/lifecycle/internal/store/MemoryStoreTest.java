@@ -1,0 +1,11 @@
+package dev.hawser.lifecycle.internal.store;
+
+import dev.hawser.api.LifecycleStore;
+import dev.hawser.lifecycle.LifecycleStores;
+
+class MemoryStoreTest extends StoreContract {
+  @Override
+  LifecycleStore newStore() {
+    return LifecycleStores.memory();
+  }
+}

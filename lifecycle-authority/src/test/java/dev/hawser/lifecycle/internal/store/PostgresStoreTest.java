@@ -1,0 +1,63 @@
+package dev.hawser.lifecycle.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hawser.api.LifecycleStore;
+import dev.hawser.lifecycle.LifecycleStores;
+import dev.hawser.lifecycle.internal.Postgres;
+import java.sql.SQLException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class PostgresStoreTest extends DatabaseContract {
+  private static Postgres postgres;
+  private String url;
+
+  @BeforeAll
+  static void startServer() throws Exception {
+    postgres = new Postgres();
+  }
+
+  @AfterAll
+  static void stopServer() throws Exception {
+    if (postgres != null) {
+      postgres.close();
+    }
+  }
+
+  @Override
+  LifecycleStore newStore() throws SQLException {
+    url = postgres.newSchema();
+    return LifecycleStores.postgres(Postgres.dataSource(url));
+  }
+
+  @Test
+  void aNewerFormatIsRefused() throws SQLException {
+    first.read("run-1").join();
+    execute(url, "UPDATE hawser_format SET version = 2");
+
+    assertThat(refusalOf(LifecycleStores.postgres(Postgres.dataSource(url))))
+        .hasMessageContainingAll("PostgreSQL", "has format 2");
+  }
+
+  @Test
+  void aCrashLosesNothingCommittedAndAStoreOpenedMeanwhileWorksAfterIt() throws Exception {
+    first.seize(KEY, "a", OWNER, NOW);
+    first.commit(KEY, "a", opening(call(1))).join();
+
+    postgres.crash();
+    try (RecordStore late =
+        ((StoreSource) LifecycleStores.postgres(Postgres.dataSource(url))).open()) {
+      assertThatThrownBy(first.commit(KEY, "a", opening(call(2)))::join)
+          .hasCauseInstanceOf(SQLException.class);
+      postgres.start();
+
+      assertThat(second.commit(KEY, "a", opening(call(3))).join())
+          .as("a commit on a connection that went stale")
+          .isTrue();
+      assertThat(late.read("run-1").join().get(0).calls()).containsExactly(call(1), call(3));
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.hawser.lifecycle.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hawser.api.LifecycleStore;
+import dev.hawser.lifecycle.LifecycleStores;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SqliteStoreTest extends DatabaseContract {
+  @TempDir Path folder;
+
+  @Override
+  LifecycleStore newStore() {
+    return LifecycleStores.sqlite(folder.resolve("new folder/state?50%.db"));
+  }
+
+  @Test
+  void theFileItsLogsAndItsFolderArePrivate() throws IOException {
+    first.seize(KEY, "a", OWNER, NOW).join();
+
+    try (Stream<Path> files = Files.walk(folder.resolve("new folder"))) {
+      assertThat(files)
+          .hasSize(4)
+          .allSatisfy(
+              file ->
+                  assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                      .endsWith("------"));
+    }
+  }
+
+  /** The fixture is a file that format 1 wrote. It must never be made again. */
+  @Test
+  void aFileOfFormatOneOpensWhole() throws IOException {
+    try (RecordStore store = ((StoreSource) LifecycleStores.sqlite(copyOfFixture())).open()) {
+      assertThat(store.seize(KEY, "b", OWNER, NOW).join())
+          .contains(
+              new StoredRecord(
+                  "files",
+                  "a",
+                  OWNER,
+                  NOW,
+                  STATE,
+                  Set.of("file:///notes.md", "odd:\\\n"),
+                  List.of(call(1), call(2))));
+      assertThat(store.commit(KEY, "b", opening(call(3))).join()).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "newer,has format 2",
+    "foreign,another program",
+    "text,no SQLite file",
+    "damaged,corrupt"
+  })
+  void aFileThatCannotBeTrustedIsRefusedByNameAndLeftUntouched(String kind, String complaint)
+      throws Exception {
+    Path file = copyOfFixture();
+    switch (kind) {
+      case "newer" -> execute("jdbc:sqlite:" + file, "UPDATE hawser_format SET version = 2");
+      case "foreign" ->
+          execute("jdbc:sqlite:" + file, "ALTER TABLE hawser_format RENAME TO invoices");
+      case "text" -> Files.writeString(file, "These are my notes.\n".repeat(50));
+      default -> {
+        byte[] bytes = Files.readAllBytes(file);
+        Arrays.fill(bytes, 4096, 8192, (byte) 0x55);
+        Files.write(file, bytes);
+      }
+    }
+    byte[] before = Files.readAllBytes(file);
+
+    assertThat(refusalOf(LifecycleStores.sqlite(file)))
+        .hasMessageContainingAll(file.toString(), complaint);
+
+    assertThat(file).hasBinaryContent(before);
+  }
+
+  private Path copyOfFixture() throws IOException {
+    return Files.copy(Path.of("src/test/resources/format-1.db"), folder.resolve("copy.db"));
+  }
+}
