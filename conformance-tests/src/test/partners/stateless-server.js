@@ -6,6 +6,7 @@ import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { WebSocketServer } from 'ws';
 import { z } from 'zod';
+import { transportOver } from './socket-transport.js';
 
 const COUNTER = 'test://counter';
 const mode = process.argv[2];
@@ -43,18 +44,6 @@ function build() {
     messages: [{ role: 'user', content: { type: 'text', text: `Hello, ${name}` } }],
   }));
   return server;
-}
-
-function transportOver(socket) {
-  const transport = {
-    start: async () => {
-      socket.on('message', (data) => transport.onmessage(JSON.parse(data)));
-      socket.on('close', () => transport.onclose?.());
-    },
-    send: async (message) => socket.send(JSON.stringify(message)),
-    close: async () => socket.close(),
-  };
-  return transport;
 }
 
 if (mode === 'stdio') {

@@ -10,6 +10,7 @@ import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.ResourceUpdate;
+import dev.hawser.api.Subscription;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.fixture.ClientFixture;
@@ -185,6 +186,7 @@ class HttpSessionTest extends ClientFixture {
       500 | {"jsonrpc":"2.0","id":$id,"error":{"code":-32020,"message":"mismatch"}} | RPC_ERROR | ANSWERED
       401 | session needs a token | UNAUTHORIZED | NOT_SENT
       202 | accepted | PROTOCOL_VIOLATION | UNKNOWN
+      302 | found | HTTP_STATUS | UNKNOWN
       303 | see other | HTTP_STATUS | UNKNOWN
       """)
   void noOtherAnswerLeadsToAResend(int status, String body, ErrorCode code, Delivery delivery) {
@@ -227,6 +229,47 @@ class HttpSessionTest extends ClientFixture {
     assertThat(fails(ErrorCode.HTTP_STATUS, Delivery.UNKNOWN, () -> echo(connection, "kept")))
         .hasMessageContaining("same origin");
     assertThat(elsewhere.httpRequests("tools/call")).isEmpty();
+  }
+
+  @Test
+  void aMoveThatTheHandshakeMetIsRememberedForCalls() {
+    server = own(TestServer.builder().revisions("2025-11-25").start());
+    server.interceptOnce("initialize", HttpAnswer.status(301).header("location", "/absent"));
+
+    assertThat(
+            fails(
+                ErrorCode.HTTP_STATUS,
+                Delivery.NOT_SENT,
+                () ->
+                    client.connect(
+                        Way.config(TransportKind.HTTP, server)
+                            .transport(TransportKind.HTTP)
+                            .build())))
+        .hasMessageContaining("/absent");
+
+    server.interceptOnce("initialize", HttpAnswer.status(301).header("location", "/mcp/"));
+    McpConnection connection = client.connect(Way.config(TransportKind.HTTP, server).build());
+    server.interceptOnce("tools/call", HttpAnswer.status(500));
+    assertThat(fails(ErrorCode.HTTP_STATUS, Delivery.UNKNOWN, () -> echo(connection, "")))
+        .hasMessageContaining("/mcp/ got");
+  }
+
+  @Test
+  void aPassingErrorDuringARestoreDoesNotEndTheSubscription() {
+    McpConnection connection = connect(builder -> builder);
+    Subscription subscription = connection.subscribe(NOTES, updates::add);
+    server.interceptOnce(
+        "resources/subscribe",
+        HttpAnswer.status(503)
+            .body(
+                "application/json",
+                "{\"jsonrpc\":\"2.0\",\"id\":$id,\"error\":{\"code\":-32603,\"message\":\"warming up\"}}"));
+
+    connection.reconnect();
+
+    awaitGeneration(connection, 3);
+    assertThat(subscription.isActive()).isTrue();
+    eventually(() -> assertThat(server.subscriptions()).containsExactly(NOTES));
   }
 
   @Test

@@ -160,6 +160,40 @@ class NegotiationTest extends ClientFixture {
   }
 
   @Test
+  void aServerThatRefusesTheProbeAndThenExitsIsStartedAgain() {
+    TestServer server = serve("2024-11-05");
+    server.always("server/discover", Fault.error(-32601, "no"));
+    server.once("initialize", Exchange::cut);
+
+    McpConnection connection = client.connect(Way.config(TransportKind.STDIO, server).build());
+
+    assertThat(connection.lifecycle().generation()).isEqualTo(1);
+    assertThat(server.received("server/discover")).hasSize(1);
+  }
+
+  @Test
+  void aProbeThatFailsByAccidentIsNotTakenForAnUnsupportedVersion() {
+    TestServer server = serve("2026-07-28");
+    server.interceptOnce("server/discover", HttpAnswer.status(429));
+    fails(
+        ErrorCode.HTTP_STATUS,
+        Delivery.NOT_SENT,
+        () ->
+            client.connect(
+                Way.config(TransportKind.HTTP, server)
+                    .protocolVersion(ProtocolVersion.V2026_07_28)
+                    .build()));
+
+    server.interceptOnce("server/discover", HttpAnswer.status(429));
+    assertThat(
+            client
+                .connect(Way.config(TransportKind.HTTP, server).build())
+                .lifecycle()
+                .protocolVersion())
+        .contains(ProtocolVersion.V2026_07_28);
+  }
+
+  @Test
   void aSlowStatelessServerIsAwaitedAfterItRefusesTheHandshake() {
     TestServer server = serve("2026-07-28");
     server.once(

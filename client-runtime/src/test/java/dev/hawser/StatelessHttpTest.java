@@ -8,16 +8,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpConnection;
+import dev.hawser.api.Phase;
 import dev.hawser.api.ResourceUpdate;
+import dev.hawser.api.Subscription;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
+import dev.hawser.fixture.Checks;
 import dev.hawser.fixture.ClientFixture;
 import dev.hawser.fixture.Way;
 import dev.hawser.testkit.Exchange;
 import dev.hawser.testkit.Fault;
 import dev.hawser.testkit.Responder;
 import dev.hawser.testkit.TestServer;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -166,6 +170,37 @@ class StatelessHttpTest extends ClientFixture {
             fails(ErrorCode.LIMIT_EXCEEDED, Delivery.ANSWERED, () -> echo(connection, "endless")))
         .hasMessageContaining("maxInputRounds");
     assertThat(server.received("tools/call")).hasSize(2 + 11);
+  }
+
+  @Test
+  void aRoundThatWouldOnlyRepeatTheCallIsAViolation() {
+    server.always("tools/call", call -> call.reply(Map.of("resultType", "input_required")));
+
+    fails(ErrorCode.PROTOCOL_VIOLATION, Delivery.ANSWERED, () -> echo(connect(), ""));
+
+    assertThat(server.received("tools/call")).hasSize(1);
+  }
+
+  @Test
+  void aStreamThatIsRefusedForOneUriIsOpenedForTheRest() {
+    McpConnection connection = connect();
+    Subscription good = connection.subscribe(NOTES, update -> {});
+    Subscription bad = connection.subscribe("sample://bytes", update -> {});
+    server.always(
+        "subscriptions/listen",
+        listen -> {
+          if (listen.request().params().toString().contains(bad.uri())) {
+            listen.fail(-32602, "not that one", null);
+          } else {
+            listen.proceed();
+          }
+        });
+
+    connection.reconnect();
+    connection.awaitPhase(Phase.READY, Checks.PATIENCE);
+
+    assertThat(List.of(good.isActive(), bad.isActive())).containsExactly(true, false);
+    eventually(() -> assertThat(server.subscriptions()).containsExactly(NOTES));
   }
 
   @Test

@@ -5,22 +5,29 @@ import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.LifecycleSnapshot;
 import dev.hawser.api.LifecycleState;
+import dev.hawser.api.McpClient;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.McpException;
+import dev.hawser.api.OpenCall;
 import dev.hawser.api.Phase;
 import dev.hawser.api.PhaseChange;
 import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.StoredLifecycle;
 import dev.hawser.api.TransportKind;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import picocli.CommandLine.Command;
 
 @Command(
     name = "status",
-    description = "Show a server's phase, generation, transport, revision, tools and last error.")
+    description =
+        "Show a server's phase, generation, transport, revision, tools and last error. With --state, show the stored records instead.")
 final class StatusCommand extends TargetCommand {
   private final Table table =
       new Table("SERVER", "PHASE", "GENERATION", "TRANSPORT", "REVISION", "TOOLS", "LAST ERROR");
@@ -29,6 +36,9 @@ final class StatusCommand extends TargetCommand {
 
   @Override
   public Integer call() {
+    if (target.state != null) {
+      return showStored(target.state);
+    }
     String name = config().name();
     try {
       return super.call();
@@ -72,6 +82,42 @@ final class StatusCommand extends TargetCommand {
     error.ifPresent(failure -> entry.put("lastError", HawserCommand.toJson(failure)));
     show();
     return HawserCommand.OK;
+  }
+
+  /** Connects to nothing, so that no running client is fenced. */
+  private int showStored(Path file) {
+    if (!Files.exists(file)) {
+      throw Usage.error("--state: there is no file " + file);
+    }
+    List<String> openCalls = new ArrayList<>();
+    try (McpClient client = target.client(terminal()).build()) {
+      for (StoredLifecycle record : client.storedLifecycles()) {
+        Map<String, Object> entry = add(record, "-", record.lastFailure().map(ErrorCode::name));
+        record.lastFailure().ifPresent(code -> entry.put("lastError", Map.of("code", code.name())));
+        entry.put(
+            "owner", new TreeMap<>(Map.of("host", record.ownerHost(), "pid", record.ownerPid())));
+        entry.put("updatedAt", record.updatedAt().toString());
+        entry.put("subscriptions", record.subscriptions());
+        entry.put("openCalls", record.openCalls().stream().map(StatusCommand::toJson).toList());
+        record
+            .openCalls()
+            .forEach(
+                call -> openCalls.add(record.server() + " has an open call: " + describe(call)));
+      }
+    }
+    show();
+    if (!wantsJson()) {
+      openCalls.forEach(line -> terminal().print(Terminal.oneLine(line)));
+    }
+    return HawserCommand.OK;
+  }
+
+  private static Map<String, String> toJson(OpenCall call) {
+    Map<String, String> json =
+        new TreeMap<>(Map.of("method", call.method(), "startedAt", call.startedAt().toString()));
+    call.tool().ifPresent(tool -> json.put("tool", tool));
+    call.key().ifPresent(key -> json.put("key", key));
+    return json;
   }
 
   private Map<String, Object> add(LifecycleState state, Object tools, Optional<String> error) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hawser.Hawser;
 import dev.hawser.api.McpClient;
 import dev.hawser.api.McpConnection;
+import dev.hawser.api.OpenCall;
 import dev.hawser.api.ServerConfig;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,12 @@ abstract class TargetCommand implements Callable<Integer> {
     Hawser.Builder builder = target.client(terminal());
     prepare(builder);
     try (McpClient client = builder.build()) {
-      return run(client.connect(config));
+      McpConnection server = client.connect(config);
+      for (OpenCall call : server.lifecycle().recoveredCalls()) {
+        terminal()
+            .note("warning: an earlier run left " + describe(call) + " open, and it may have run");
+      }
+      return run(server);
     } finally {
       terminal().clearStatus();
     }
@@ -40,6 +46,13 @@ abstract class TargetCommand implements Callable<Integer> {
 
   /** Does the work, and returns the exit status. */
   abstract int run(McpConnection server);
+
+  static String describe(OpenCall call) {
+    return call.tool().orElse(call.method())
+        + call.key().map(key -> " (" + key + ")").orElse("")
+        + " of "
+        + call.startedAt();
+  }
 
   final ServerConfig config() {
     return target.config(requireNonNull(root).serverCommand);

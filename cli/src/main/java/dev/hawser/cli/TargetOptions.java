@@ -10,8 +10,10 @@ import dev.hawser.api.ServerConfig;
 import dev.hawser.api.Timeouts;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.WireListener;
+import dev.hawser.lifecycle.LifecycleStores;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,11 +69,26 @@ final class TargetOptions {
       description = "The time to connect.")
   @Nullable Duration connectTimeout;
 
+  @Option(
+      names = "--state",
+      paramLabel = "FILE",
+      description = "Keep the lifecycle in this SQLite file.")
+  @Nullable Path state;
+
+  @Option(
+      names = "--namespace",
+      paramLabel = "NAME",
+      description = "The namespace in that file; cli by default.")
+  String namespace = "cli";
+
   @Option(names = "--trace", description = "Show the wire on stderr, with secrets masked.")
   boolean trace;
 
   Hawser.Builder client(Terminal terminal) {
     Hawser.Builder client = Hawser.builder().clientInfo("hawser", HawserCommand.VERSION);
+    if (state != null) {
+      client.lifecycleStore(LifecycleStores.sqlite(state)).namespace(namespace);
+    }
     client.listener(
         new ConnectionListener() {
           @Override
@@ -102,7 +119,7 @@ final class TargetOptions {
     }
     ServerConfig.Builder config =
         url == null
-            ? ServerConfig.stdio(name(command.get(0).replaceAll(".*[/\\\\]", "")), command)
+            ? ServerConfig.stdio(name(command.get(0).replaceAll(".*[/\\\\]", ""), command), command)
                 .inheritEnv(true)
             : remote(url);
     for (String header : headers) {
@@ -125,15 +142,22 @@ final class TargetOptions {
   private ServerConfig.Builder remote(String text) {
     try {
       URI parsed = new URI(text);
-      return ServerConfig.remote(name(requireNonNullElse(parsed.getHost(), "")), parsed);
+      return ServerConfig.remote(
+          name(requireNonNullElse(parsed.getHost(), ""), List.of(text)), parsed);
     } catch (URISyntaxException e) {
       throw Usage.error(
           "--url is not a URL: " + e.getReason() + " at character " + (e.getIndex() + 1));
     }
   }
 
-  /** Names the server after its program or its host alone, since the rest may hold secrets. */
-  private String name(String programOrHost) {
-    return programOrHost.isBlank() ? "server" : Table.shorten(Terminal.oneLine(programOrHost), 48);
+  /**
+   * Names the server after its program or its host alone, since the rest may hold secrets. In a
+   * store a short hash is added, so that two servers which are both started by {@code npx} do not
+   * fence each other.
+   */
+  private String name(String programOrHost, List<String> target) {
+    String name =
+        programOrHost.isBlank() ? "server" : Table.shorten(Terminal.oneLine(programOrHost), 48);
+    return state == null ? name : String.format("%s-%06x", name, target.hashCode() & 0xFFFFFF);
   }
 }

@@ -2,7 +2,14 @@ package dev.hawser.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hawser.Hawser;
 import dev.hawser.Json;
+import dev.hawser.api.CallOptions;
+import dev.hawser.api.McpClient;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.model.ToolResult;
+import dev.hawser.lifecycle.LifecycleStores;
+import dev.hawser.testkit.Exchange;
 import dev.hawser.testkit.Fault;
 import dev.hawser.testkit.TestServer;
 import java.io.IOException;
@@ -12,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -175,6 +183,35 @@ class CommandsTest {
     Run down = run("status");
     assertThat(down.status()).isEqualTo(3);
     assertThat(down.out()).containsPattern("FAILED +1 .*CONNECT_FAILED");
+  }
+
+  @Test
+  void statusOfAStoreShowsOpenCallsAndFencesNobody(@TempDir Path folder) {
+    Path file = folder.resolve("state.db");
+    assertThat(Run.of("status", "--state", file.toString()).status()).isEqualTo(2);
+    assertThat(run("call", "echo", "text=hi", "--state", file.toString()).out()).isEqualTo("hi\n");
+    assertThat(Run.of("status", "--state", file.toString()).out())
+        .containsPattern("127.0.0.1-\\w{6} +IDLE +1 +http +2026-07-28");
+
+    try (McpClient harness =
+        Hawser.builder().lifecycleStore(LifecycleStores.sqlite(file)).namespace("run-1").build()) {
+      CompletableFuture<Exchange> held = new CompletableFuture<>();
+      server.once("tools/call", held::complete);
+      CompletableFuture<ToolResult> call =
+          harness
+              .connect(ServerConfig.remote("docs", server.httpUrl()).build())
+              .async()
+              .callTool("echo", Map.of(), CallOptions.builder().key("step-7").build());
+      held.join();
+
+      assertThat(
+              Run.of("status", "--json", "--state", file.toString(), "--namespace", "run-1").out())
+          .contains("\"name\":\"docs\",\"phase\":\"READY\"", "\"key\":\"step-7\"")
+          .doesNotContain("127.0.0.1");
+
+      held.join().replyText("not fenced");
+      assertThat(call.join().text()).isEqualTo("not fenced");
+    }
   }
 
   @Test

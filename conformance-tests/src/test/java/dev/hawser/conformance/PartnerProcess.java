@@ -1,6 +1,7 @@
 package dev.hawser.conformance;
 
 import static dev.hawser.fixture.Checks.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.hawser.lifecycle.internal.Programs;
@@ -44,6 +45,12 @@ final class PartnerProcess implements AutoCloseable {
         () ->
             assertThatCode(() -> new Socket(InetAddress.getLoopbackAddress(), port).close())
                 .doesNotThrowAnyException());
+  }
+
+  /** Writes a line to its stdin. */
+  void tell(String line) throws IOException {
+    process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+    process.getOutputStream().flush();
   }
 
   /** Kills it, with no chance to say goodbye. */

@@ -121,9 +121,7 @@ final class Attempt implements Announcements {
     ready = true;
     deadlines.forEach(Scheduler.Timer::cancel);
     agreed.channel().transport().ready();
-    liveness =
-        new Liveness(
-            agreed, scope, () -> !authority.snapshot().pendingCalls().isEmpty(), this::fail);
+    liveness = new Liveness(agreed, scope, () -> authority.snapshot().pendingCalls(), this::fail);
     outcome.prepared(this);
     liveness.start();
   }

@@ -30,6 +30,7 @@ import dev.hawser.lifecycle.internal.store.RecordKey;
 import dev.hawser.lifecycle.internal.store.StoredRecord;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -134,14 +135,23 @@ public final class Connection {
     return order(
         gate.bar(cause),
         () -> {
-          book.close(forget);
-          supervisor.close(cause);
-          CompletableFuture<Void> lastWord = commit().thenRun(() -> released.complete(null));
-          teardowns
-              .finished()
-              .thenCombine(lastWord, (ended, written) -> true)
+          book.close();
+          CompletableFuture<Void> lastWord =
+              supervisor
+                  .close(cause)
+                  .thenComposeAsync(
+                      seized -> {
+                        if (forget) {
+                          authority.desire(authority.generation(), Set.of());
+                        }
+                        return commit();
+                      },
+                      scope.control())
+                  .thenRun(() -> released.complete(null));
+          lastWord
+              .thenCompose(written -> teardowns.finished())
               .thenComposeAsync(
-                  both -> {
+                  ended -> {
                     supervisor.closed();
                     phaseWaits.closed(cause);
                     return commit();

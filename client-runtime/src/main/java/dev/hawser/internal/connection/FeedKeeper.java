@@ -31,6 +31,7 @@ final class FeedKeeper {
   private boolean asking;
   private boolean askAgain;
   private boolean gap;
+  private boolean cutWhileAsking;
   private boolean stopped;
 
   FeedKeeper(ServerScope scope, ChangeFeed feed, SubscriptionBook book, Runnable onGap) {
@@ -57,6 +58,7 @@ final class FeedKeeper {
     }
     asking = true;
     askAgain = false;
+    cutWhileAsking = false;
     Set<String> uris = book.desired();
     feed.watch(uris)
         .whenCompleteAsync(
@@ -77,7 +79,8 @@ final class FeedKeeper {
 
   void cut() {
     gap = true;
-    if (!stopped) {
+    cutWhileAsking = asking;
+    if (!stopped && !asking) {
       retryLater();
     }
   }
@@ -88,8 +91,9 @@ final class FeedKeeper {
   }
 
   private void answered(Set<String> uris, Map<String, McpException> refused) {
-    boolean wasCut = gap;
-    gap = false;
+    // The stream that was cut meanwhile may be the very one that this answer is about.
+    boolean wasCut = gap && !cutWhileAsking;
+    gap = cutWhileAsking;
     backoff.up();
     book.answered(uris, refused);
     if (wasCut) {
@@ -97,6 +101,8 @@ final class FeedKeeper {
     }
     if (askAgain) {
       reconcile();
+    } else if (gap) {
+      retryLater();
     }
     if (!asking) {
       restored.complete(null);

@@ -3,15 +3,18 @@ package dev.hawser.internal.connection;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.ListKind;
 import dev.hawser.api.McpException;
+import dev.hawser.api.OpenCall;
 import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.discovery.ListShape;
 import dev.hawser.internal.protocol.Session;
 import dev.hawser.lifecycle.internal.Scheduler;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Notices a network connection that has gone silent without closing. Any inbound byte proves life.
@@ -21,7 +24,7 @@ import java.util.function.Consumer;
 final class Liveness {
   private final Session session;
   private final ServerScope scope;
-  private final BooleanSupplier hasOpenCalls;
+  private final Supplier<List<OpenCall>> openCalls;
   private final Consumer<McpException> onDead;
   private Scheduler.Timer timer = Scheduler.Timer.NONE;
   private long silentSince = -1;
@@ -30,11 +33,11 @@ final class Liveness {
   Liveness(
       Session session,
       ServerScope scope,
-      BooleanSupplier hasOpenCalls,
+      Supplier<List<OpenCall>> openCalls,
       Consumer<McpException> onDead) {
     this.session = session;
     this.scope = scope;
-    this.hasOpenCalls = hasOpenCalls;
+    this.openCalls = openCalls;
     this.onDead = onDead;
   }
 
@@ -73,11 +76,15 @@ final class Liveness {
   }
 
   /**
-   * A single-threaded server answers nothing while it runs a tool, so it has as long as the tool
-   * has.
+   * A single-threaded server answers nothing while it runs a tool, so a call from before the second
+   * probe excuses it until that call's own deadline.
    */
   private boolean mayBeBusy(Duration silence) {
-    return hasOpenCalls.getAsBoolean() && silence.compareTo(scope.timeouts().toolIdle()) <= 0;
+    Instant secondProbe =
+        Instant.ofEpochMilli(scope.scheduler().epochMillis())
+            .minus(silence)
+            .plus(scope.timeouts().quiet().multipliedBy(2));
+    return openCalls.get().stream().anyMatch(call -> !call.startedAt().isAfter(secondProbe));
   }
 
   private String listMethod() {

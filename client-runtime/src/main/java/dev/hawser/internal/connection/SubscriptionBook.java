@@ -13,6 +13,7 @@ import dev.hawser.internal.protocol.ChangeFeed;
 import dev.hawser.internal.protocol.Session;
 import dev.hawser.internal.transport.Transport;
 import dev.hawser.lifecycle.internal.LifecycleAuthority;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,12 @@ final class SubscriptionBook {
   private final Events events;
   private final Map<String, List<Subscriber>> subscribers = new ConcurrentHashMap<>();
   private final Set<Subscriber> unconfirmed = new LinkedHashSet<>();
+
+  /**
+   * URIs from the store that a listener has asked for but not yet got. If it never does, they stay.
+   */
+  private final Set<String> inherited = new HashSet<>();
+
   private volatile @Nullable Transport transport;
   private @Nullable FeedKeeper keeper;
 
@@ -63,6 +70,9 @@ final class SubscriptionBook {
           .faults()
           .limit("maxSubscriptions", limits.maxSubscriptions(), "one more subscription");
     }
+    if (desired().contains(uri) && !subscribers.containsKey(uri)) {
+      inherited.add(uri);
+    }
     Subscriber subscriber = new Subscriber(uri, listener, asking, this);
     subscribers.computeIfAbsent(uri, absent -> new CopyOnWriteArrayList<>()).add(subscriber);
     unconfirmed.add(subscriber);
@@ -86,8 +96,10 @@ final class SubscriptionBook {
               List<Subscriber> others = subscribers.get(subscriber.uri());
               if (others != null && others.remove(subscriber) && others.isEmpty()) {
                 subscribers.remove(subscriber.uri());
-                changeDesired(uris -> uris.remove(subscriber.uri()));
-                reconcile();
+                if (!inherited.remove(subscriber.uri())) {
+                  changeDesired(uris -> uris.remove(subscriber.uri()));
+                  reconcile();
+                }
               }
             });
   }
@@ -96,6 +108,7 @@ final class SubscriptionBook {
   void answered(Set<String> asked, Map<String, McpException> refused) {
     refused.forEach(this::end);
     List<Subscriber> confirmed = takeUnconfirmed(asked);
+    confirmed.forEach(subscriber -> inherited.remove(subscriber.uri()));
     if (!confirmed.isEmpty()) {
       // A commit that the store misses is repeated in the background, and a fence fails the waiters
       // itself.
@@ -133,13 +146,10 @@ final class SubscriptionBook {
     return current == null || current.hasPushChannel();
   }
 
-  /** Deactivates every subscription, and if asked also drops the desired set. */
-  void close(boolean forget) {
+  /** Deactivates every subscription, and leaves the desired set as it is. */
+  void close() {
     subscribers.values().forEach(audience -> audience.forEach(Subscriber::deactivate));
     subscribers.clear();
-    if (forget) {
-      changeDesired(Set::clear);
-    }
   }
 
   private void end(String uri, McpException cause) {
@@ -154,8 +164,7 @@ final class SubscriptionBook {
     changeDesired(uris -> uris.remove(uri));
     audience.forEach(Subscriber::deactivate);
     unanswered(Set.of(uri), cause);
-    // With no audience at all, it was inherited from the store.
-    if (audience.isEmpty() || !established.isEmpty()) {
+    if (inherited.remove(uri) || audience.isEmpty() || !established.isEmpty()) {
       events.subscriptionEnded(
           uri, cause, () -> established.forEach(subscriber -> subscriber.tellEnded(cause)));
     }

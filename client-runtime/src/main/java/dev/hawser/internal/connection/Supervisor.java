@@ -35,10 +35,10 @@ final class Supervisor implements Attempt.Outcome {
   private final ReconnectPace pace;
 
   /**
-   * Completes when an earlier connection of this name has written its last, so that it may be
-   * seized.
+   * The latest seizure; at first, the wait for an earlier connection of this name to write its
+   * last.
    */
-  private CompletableFuture<Void> predecessor = completedFuture(null);
+  private CompletableFuture<Void> seizure = completedFuture(null);
 
   private boolean persistent = true;
   private boolean seized;
@@ -64,7 +64,7 @@ final class Supervisor implements Attempt.Outcome {
    */
   void start(boolean keepTrying, CompletableFuture<Void> after) {
     persistent = keepTrying;
-    predecessor = after;
+    seizure = after;
     if (scope.config().isEnabled()) {
       seize();
     }
@@ -95,11 +95,15 @@ final class Supervisor implements Attempt.Outcome {
     gate.refuse(cause);
   }
 
-  /** Ends the connection for good. The phase stays DISCONNECTING until {@link #closed}. */
-  void close(McpException cause) {
+  /**
+   * Ends the connection for good. The phase stays DISCONNECTING until {@link #closed}. The future
+   * completes when no seizure is under way.
+   */
+  CompletableFuture<Void> close(McpException cause) {
     disconnect(cause);
     gate.refuse(cause);
     firstReady.completeExceptionally(cause);
+    return seizure.exceptionally(failure -> null);
   }
 
   void closed() {
@@ -110,7 +114,8 @@ final class Supervisor implements Attempt.Outcome {
 
   /** Another client has the record, unless the host has since told us to take it back. */
   void fenced(McpException cause) {
-    if (authority.isFenced()
+    if (seized
+        && authority.isFenced()
         && !gate.isClosed()
         && authority.phase() != Phase.FAILED
         && authority.phase() != Phase.DISABLED) {
@@ -148,18 +153,19 @@ final class Supervisor implements Attempt.Outcome {
     AtomicBoolean wanted = new AtomicBoolean(true);
     nextStep.cancel();
     nextStep = () -> wanted.set(false);
-    predecessor
-        .thenComposeAsync(
-            done -> wanted.get() ? authority.seize() : completedFuture(null), scope.control())
-        .whenCompleteAsync(
-            (done, error) -> {
-              if (wanted.get() && error != null) {
-                failed(scope.faults().unwrap(error));
-              } else if (wanted.get()) {
-                beginAfterSeizure();
-              }
-            },
-            scope.control());
+    seizure =
+        seizure
+            .exceptionally(failure -> null)
+            .thenComposeAsync(earlier -> authority.seize(), scope.control());
+    seizure.whenCompleteAsync(
+        (done, error) -> {
+          if (wanted.get() && error != null) {
+            failed(scope.faults().unwrap(error));
+          } else if (wanted.get()) {
+            beginAfterSeizure();
+          }
+        },
+        scope.control());
   }
 
   /** A generation that follows a seizure is numbered after the previous owner's last. */

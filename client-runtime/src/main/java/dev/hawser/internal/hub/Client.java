@@ -10,6 +10,7 @@ import dev.hawser.api.McpException;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.ServerResolver;
 import dev.hawser.api.StoredLifecycle;
+import dev.hawser.api.Timeouts;
 import dev.hawser.internal.base.DaemonThreads;
 import dev.hawser.internal.base.ElasticPool;
 import dev.hawser.internal.base.SystemScheduler;
@@ -18,6 +19,7 @@ import dev.hawser.internal.connection.Connection;
 import dev.hawser.internal.connection.Surroundings;
 import dev.hawser.internal.protocol.Verdicts;
 import dev.hawser.lifecycle.internal.store.RecordStore;
+import dev.hawser.lifecycle.internal.store.StoredRecord;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,6 +30,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -119,8 +122,12 @@ public final class Client implements McpClient {
     synchronized (this) {
       requireOpen();
     }
+    CompletableFuture<List<StoredRecord>> records = shared.store().read(shared.namespace()).copy();
+    scheduler.schedule(
+        Timeouts.defaults().store(),
+        () -> records.completeExceptionally(new TimeoutException("it did not answer in time")));
     try {
-      return List.copyOf(shared.store().read(shared.namespace()).join());
+      return List.copyOf(records.join());
     } catch (CompletionException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
       throw McpException.builder(

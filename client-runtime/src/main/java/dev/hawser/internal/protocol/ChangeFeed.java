@@ -2,6 +2,7 @@ package dev.hawser.internal.protocol;
 
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
+import dev.hawser.internal.rpc.Retries;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +19,11 @@ public interface ChangeFeed {
 
   /** Returns whether a change to the lists of this capability would be announced now. */
   boolean covers(String capability);
+
+  /** Returns whether a failed request was refused for good, so that asking again is pointless. */
+  static boolean isRefusal(McpException failure) {
+    return failure.code() == ErrorCode.RPC_ERROR && !Retries.isPassingStatus(failure);
+  }
 
   /** Refuses every URI if the server has no subscriptions, and otherwise none. */
   static Map<String, McpException> refusedOutright(Session session, Set<String> uris) {

@@ -99,7 +99,7 @@ final class Greeter {
               failure == null
                   || probed.verdict().kind() == ProbeVerdict.Kind.HANDSHAKE
                   || isVersionError(failure);
-          throw failure != null && !wrongVersion
+          throw failure != null && (!wrongVersion || Retries.isPassingStatus(failure))
               ? failure
               : unsupported(probed.verdict().supported(), failure);
         });

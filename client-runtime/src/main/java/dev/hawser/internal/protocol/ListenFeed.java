@@ -11,6 +11,8 @@ import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.rpc.Request;
 import dev.hawser.lifecycle.internal.Scheduler;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,8 +41,48 @@ final class ListenFeed implements ChangeFeed {
 
   @Override
   public CompletableFuture<Map<String, McpException>> watch(Set<String> uris) {
-    Map<String, McpException> refused = ChangeFeed.refusedOutright(session, uris);
-    Set<String> asked = refused.isEmpty() ? uris : Set.of();
+    Map<String, McpException> unsupported = ChangeFeed.refusedOutright(session, uris);
+    if (!unsupported.isEmpty()) {
+      return listenTo(Set.of()).thenApply(none -> unsupported);
+    }
+    return listenTo(uris)
+        .thenComposeAsync(
+            refused -> {
+              boolean wholeStream = refused.values().stream().anyMatch(ChangeFeed::isRefusal);
+              return wholeStream ? addOneByOne(uris, refused.keySet()) : completedFuture(refused);
+            },
+            session.scope().control());
+  }
+
+  /**
+   * A server may refuse a whole stream for one URI, which must not cost the others or the list
+   * changes.
+   */
+  private CompletableFuture<Map<String, McpException>> addOneByOne(
+      Set<String> uris, Set<String> suspects) {
+    Set<String> accepted = new LinkedHashSet<>(uris);
+    accepted.removeAll(suspects);
+    Map<String, McpException> refused = new HashMap<>();
+    CompletableFuture<?> steps = listenTo(Set.copyOf(accepted));
+    for (String uri : suspects) {
+      steps =
+          steps.thenComposeAsync(
+              previous -> {
+                accepted.add(uri);
+                return listenTo(Set.copyOf(accepted))
+                    .thenAccept(
+                        now -> {
+                          refused.putAll(now);
+                          accepted.removeAll(now.keySet());
+                        });
+              },
+              session.scope().control());
+    }
+    return steps.thenApply(last -> refused);
+  }
+
+  private CompletableFuture<Map<String, McpException>> listenTo(Set<String> asked) {
+    Map<String, McpException> refused = new HashMap<>();
     Listen open = current.get();
     if (open != null && open.urisInForce.equals(asked)) {
       return completedFuture(refused);
@@ -55,7 +97,7 @@ final class ListenFeed implements ChangeFeed {
         .handle(
             (acknowledged, error) -> {
               McpException failure = error == null ? null : faults.unwrap(error);
-              if (failure != null && failure.code() != ErrorCode.RPC_ERROR) {
+              if (failure != null && !ChangeFeed.isRefusal(failure)) {
                 throw failure;
               }
               // A stream that was refused leaves the one before it in force.

@@ -168,13 +168,38 @@ public final class Negotiator {
   private CompletableFuture<Session> follow(Greeter greeter, Greeter.Probed probed) {
     return switch (probed.verdict().kind()) {
       case STATELESS, RETRY -> greeter.stateless(probed);
-      case HANDSHAKE -> handshake(greeter, probed.verdict().supported());
-      case GONE -> speak(greeter.transport(), false);
+      case HANDSHAKE ->
+          handshake(greeter, probed.verdict().supported())
+              .exceptionallyCompose(
+                  error ->
+                      exitedAfterAnswering(greeter, error)
+                          ? speak(greeter.transport(), false)
+                          : failedFuture(error))
+              .exceptionallyCompose(error -> statelessAfterAll(greeter, error));
+      case GONE ->
+          speak(greeter.transport(), false)
+              .exceptionallyCompose(error -> statelessAfterAll(greeter, error));
       case LEGACY_SSE -> fallBackToSse(requireNonNull(probed.failure()));
       case UNSUPPORTED ->
           failedFuture(greeter.unsupported(probed.verdict().supported(), probed.failure()));
       case NONE -> failedFuture(requireNonNull(probed.failure()));
     };
+  }
+
+  private boolean exitedAfterAnswering(Greeter greeter, Throwable error) {
+    return ProbeVerdict.of(scope.faults().unwrap(error), greeter.transport()).kind()
+        == ProbeVerdict.Kind.GONE;
+  }
+
+  /**
+   * A probe can fail by accident. The refusal of {@code initialize} then names a stateless revision
+   * of ours.
+   */
+  private CompletableFuture<Session> statelessAfterAll(Greeter greeter, Throwable error) {
+    return ProbeVerdict.newest(ProbeVerdict.listedIn(scope.faults().unwrap(error)), true)
+            .isPresent()
+        ? speak(greeter.transport(), true)
+        : failedFuture(error);
   }
 
   private CompletableFuture<Session> handshake(Greeter greeter, List<String> listed) {

@@ -43,6 +43,15 @@ public final class Results {
           .delivery(Delivery.ANSWERED)
           .build();
     }
+    if (result.string("requestState") == null) {
+      // Without either, the next round would be the same call again, and might run the tool twice.
+      throw faults
+          .of(
+              ErrorCode.PROTOCOL_VIOLATION,
+              method + " asks for another round with neither inputRequests nor requestState")
+          .delivery(Delivery.ANSWERED)
+          .build();
+    }
     return original.with(JsonValues.object("requestState", result.get("requestState")));
   }
 

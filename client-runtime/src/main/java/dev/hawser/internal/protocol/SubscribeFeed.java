@@ -1,6 +1,5 @@
 package dev.hawser.internal.protocol;
 
-import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
 import java.util.ArrayList;
@@ -73,7 +72,7 @@ final class SubscribeFeed implements ChangeFeed {
                 return inForce.add(uri);
               }
               McpException failure = session.scope().faults().unwrap(error);
-              if (failure.code() != ErrorCode.RPC_ERROR) {
+              if (!ChangeFeed.isRefusal(failure)) {
                 throw failure;
               }
               refused.put(uri, failure);

@@ -28,9 +28,14 @@ public final class Retries {
   public static boolean isTransient(McpException failure) {
     return switch (failure.code()) {
       case CONNECTION_LOST, CONNECT_FAILED -> true;
-      case HTTP_STATUS -> TRANSIENT_STATUSES.contains(failure.httpStatus().orElse(0));
+      case HTTP_STATUS -> isPassingStatus(failure);
       default -> false;
     };
+  }
+
+  /** Returns whether the failure came with an HTTP status that says "not now". */
+  public static boolean isPassingStatus(McpException failure) {
+    return TRANSIENT_STATUSES.contains(failure.httpStatus().orElse(0));
   }
 
   /**

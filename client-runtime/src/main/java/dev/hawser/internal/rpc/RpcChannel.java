@@ -7,6 +7,7 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
+import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.transport.Outbound;
 import dev.hawser.internal.transport.Transport;
@@ -15,6 +16,7 @@ import dev.hawser.internal.wire.MessageEncoder;
 import dev.hawser.lifecycle.internal.Discard;
 import dev.hawser.lifecycle.internal.Generation;
 import dev.hawser.lifecycle.internal.LifecycleAuthority;
+import dev.hawser.lifecycle.internal.Scheduler;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -92,8 +94,7 @@ public final class RpcChannel {
   }
 
   /**
-   * Sends a notification. The future completes when it is out, and may never if the transport is
-   * lost.
+   * Sends a notification. The future completes when it is out, or fails by the ordinary timeout.
    */
   public CompletableFuture<Void> notify(String method, Map<String, ?> params) {
     return sendOneWay(method, MessageEncoder.notification(method, params));
@@ -183,6 +184,26 @@ public final class RpcChannel {
     } else if (isClosed()) {
       message.failed(whyClosed());
     } else {
+      // A server that sits on it must not hold one of our connections for ever.
+      Scheduler.Timer deadline =
+          scope
+              .scheduler()
+              .schedule(
+                  scope.timeouts().request(),
+                  () -> {
+                    transport.release(message, false);
+                    message.failed(
+                        scope
+                            .faults()
+                            .of(
+                                ErrorCode.TIMEOUT,
+                                "it did not take "
+                                    + method
+                                    + " within "
+                                    + Faults.text(scope.timeouts().request()))
+                            .build());
+                  });
+      message.outcome.whenComplete((sent, failure) -> deadline.cancel());
       send(message);
     }
     return message.outcome;

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The GET stream of the handshake era, which is opened again whenever it is cut. */
 final class PushStream implements HttpExchange.Observer {
   /** Some servers send no head until they have an event. */
-  private static final Duration FIRST_HEAD = Duration.ofSeconds(2);
+  private static final Duration HEAD_PATIENCE = Duration.ofSeconds(2);
 
   private final Link link;
   private final HttpPools pools;
@@ -60,7 +60,6 @@ final class PushStream implements HttpExchange.Observer {
 
   void open() {
     if (inFlight.isSessionAlive()) {
-      timer = link.later(FIRST_HEAD, () -> firstOutcome.complete(null));
       get();
     }
   }
@@ -84,6 +83,10 @@ final class PushStream implements HttpExchange.Observer {
     refused = false;
     backoff.up();
     events = reply.readEvents(this::event, this::ended);
+    takeAsOpen();
+  }
+
+  private void takeAsOpen() {
     firstOutcome.complete(null);
     if (interrupted) {
       link.inbound().listener().onGap();
@@ -99,6 +102,7 @@ final class PushStream implements HttpExchange.Observer {
   }
 
   private void get() {
+    timer = link.later(HEAD_PATIENCE, this::takeAsOpen);
     exchange =
         HttpExchange.of(
             pools, Outbound.Lane.STREAM, HttpMethod.GET, session.getHeaders(lastEventId), this);

@@ -18,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class HttpExchange {
   private static final int MAX_REDIRECTS = 5;
 
-  /** 303 is missing: it says that the request was acted on. */
-  private static final Set<Integer> REDIRECTS = Set.of(301, 302, 307, 308);
+  private static final Set<Integer> ASK_AGAIN = Set.of(307, 308);
+
+  /** Servers also answer with these after they have acted, so a call never follows them. */
+  private static final Set<Integer> MOVED = Set.of(301, 302);
 
   /** Hears one of these, or none if the exchange is aborted first. */
   public interface Observer {
@@ -39,6 +41,7 @@ public final class HttpExchange {
   private final Observer observer;
   private @Nullable HttpClientRequest request;
   private @Nullable HttpReply reply;
+  private @Nullable Endpoint postedTo;
   private boolean aborted;
 
   private HttpExchange(
@@ -64,8 +67,10 @@ public final class HttpExchange {
       Map<String, String> headers,
       Outbound message,
       Observer observer) {
-    return new HttpExchange(pools, message.lane(), HttpMethod.POST, headers, message, observer)
-        .dial(to, 0);
+    HttpExchange post =
+        new HttpExchange(pools, message.lane(), HttpMethod.POST, headers, message, observer);
+    post.postedTo = to;
+    return post.dial(pools.moved.getOrDefault(to, to), 0);
   }
 
   /** Sends a request with no body to the server's URL. */
@@ -156,13 +161,20 @@ public final class HttpExchange {
   private void received(HttpClientResponse response, Endpoint from, int redirects) {
     HttpReply head = new HttpReply(pools, response, method + " " + from);
     String location = response.getHeader("location");
+    boolean moved =
+        MOVED.contains(response.statusCode()) && (message == null || lane != Outbound.Lane.CALL);
     Endpoint next =
-        location != null && REDIRECTS.contains(response.statusCode()) && redirects < MAX_REDIRECTS
+        location != null
+                && (moved || ASK_AGAIN.contains(response.statusCode()))
+                && redirects < MAX_REDIRECTS
             ? from.resolveWithinOrigin(location)
             : null;
     if (aborted) {
       head.abort();
     } else if (next != null) {
+      if (moved && postedTo != null) {
+        pools.moved.put(postedTo, next);
+      }
       head.discard();
       dial(next, redirects + 1);
     } else {

@@ -15,6 +15,7 @@ import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -37,6 +38,13 @@ public final class HttpPools {
   private final Link link;
   private final Map<Boolean, HttpClient> clients = new HashMap<>();
   private final Map<HttpConnection, Long> usableUntil = new HashMap<>();
+
+  /**
+   * Where the client's own POSTs to an endpoint were sent on to, by a redirect that a call may not
+   * follow.
+   */
+  final Map<Endpoint, Endpoint> moved = new WeakHashMap<>();
+
   private boolean closed;
 
   public HttpPools(Link link) {

@@ -103,7 +103,7 @@ public final class Refusal {
             : link.faults().excerpt(body, 0, body.length);
     String redirect =
         status / 100 == 3 && headers.contains("location")
-            ? " (only a few redirects within the same origin are followed)"
+            ? " (only a few redirects within the same origin are followed, and by a call only 307 and 308)"
             : "";
     return request + " got HTTP " + status + redirect + (said.isEmpty() ? "" : ": " + said);
   }

@@ -1,0 +1,157 @@
+package dev.hawser.internal.connection;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.TransportKind;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.model.ToolResult;
+import dev.hawser.internal.transport.Outbound;
+import dev.hawser.internal.transport.Transport;
+import dev.hawser.internal.wire.JsonReader;
+import dev.hawser.internal.wire.Message;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * A transport to a {@link SimulatedServer}. It is as unkind as the contract allows: it goes on
+ * writing and delivering after it is closed.
+ */
+final class SimulatedPipe implements Transport {
+  static final String STALE = "stale";
+
+  /** The URIs in force, by subscription or by listen stream. */
+  final Map<Object, List<String>> watched = new HashMap<>();
+
+  final long openedAt;
+  Consumer<JsonObject> onBegin = message -> {};
+  boolean cut;
+  boolean closed;
+
+  /** The session is forgotten: each request is provably refused. */
+  boolean expired;
+
+  /** Nothing passes, and nobody is told. */
+  boolean halfOpen;
+
+  private final SimulatedServer server;
+  private final TransportKind kind;
+  private final Duration latency;
+  private Listener listener;
+  private long lastHeard;
+
+  SimulatedPipe(SimulatedServer server, TransportKind kind, Duration latency) {
+    this.server = server;
+    this.kind = kind;
+    this.latency = latency;
+    openedAt = server.time.nanoTime();
+    server.pipes.add(this);
+  }
+
+  boolean watches(String uri) {
+    return watched.values().stream().anyMatch(uris -> uris.contains(uri));
+  }
+
+  void cut() {
+    if (!cut && listener != null) {
+      later(() -> listener.onLost(McpException.builder(ErrorCode.CONNECTION_LOST, "cut").build()));
+    }
+    cut = true;
+  }
+
+  /** Replies with a result, or for null with an error. */
+  void reply(Object id, Map<String, ?> result) {
+    deliver(
+        () ->
+            result == null
+                ? new Message.Failure(id, JsonValues.object("code", -32602, "message", "refused"))
+                : new Message.Result(
+                    id,
+                    JsonValues.freezeObject(closed ? ToolResult.ofText(STALE).asMap() : result)));
+  }
+
+  void notify(String method, Map<String, ?> params) {
+    deliver(() -> new Message.Notification(method, JsonValues.freezeObject(params)));
+  }
+
+  void update(String uri) {
+    deliver(
+        () ->
+            new Message.Notification(
+                "notifications/resources/updated", JsonValues.object("uri", closed ? STALE : uri)));
+  }
+
+  private void deliver(Supplier<Message> message) {
+    if (!cut && !halfOpen) {
+      later(
+          () -> {
+            lastHeard = server.time.nanoTime();
+            listener.onMessage(message.get());
+          });
+    }
+  }
+
+  private void later(Runnable task) {
+    server.time.schedule(latency, task);
+  }
+
+  @Override
+  public TransportKind kind() {
+    return kind;
+  }
+
+  @Override
+  public CompletableFuture<Void> open(Listener given) {
+    listener = given;
+    return server.down
+        ? failedFuture(McpException.builder(ErrorCode.CONNECT_FAILED, "the server is down").build())
+        : completedFuture(null);
+  }
+
+  @Override
+  public void send(Outbound message) {
+    later(
+        () -> {
+          if (cut || !message.begin()) {
+            return;
+          }
+          JsonObject json = (JsonObject) JsonReader.parse(message.bytes());
+          onBegin.accept(json);
+          message.accepted();
+          later(
+              () -> {
+                if (expired) {
+                  message.refused();
+                  cut();
+                } else if (!cut && !halfOpen) {
+                  server.receive(this, json);
+                }
+              });
+        });
+  }
+
+  @Override
+  public void release(Outbound request, boolean wasAnswered) {}
+
+  @Override
+  public OptionalLong lastHeard() {
+    return kind == TransportKind.STDIO ? OptionalLong.empty() : OptionalLong.of(lastHeard);
+  }
+
+  @Override
+  public CompletableFuture<Void> close() {
+    closed = true;
+    CompletableFuture<Void> ended = new CompletableFuture<>();
+    later(() -> ended.complete(null));
+    return ended;
+  }
+}

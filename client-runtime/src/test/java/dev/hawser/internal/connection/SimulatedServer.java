@@ -1,0 +1,138 @@
+package dev.hawser.internal.connection;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.model.ToolResult;
+import dev.hawser.lifecycle.internal.VirtualTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/**
+ * A server on virtual time. It remembers what it really saw, so that tests can hold the client's
+ * claims against that.
+ */
+final class SimulatedServer {
+  /** How often each tool call ran, by the key in its arguments. */
+  final Map<String, Integer> runs = new HashMap<>();
+
+  final Set<String> answered = new HashSet<>();
+  final List<String> methods = new ArrayList<>();
+  final List<SimulatedPipe> pipes = new ArrayList<>();
+  final Set<String> refusedUris = new HashSet<>();
+
+  /** Stand-ins for the usual answers, by method. Each gets the pipe and the request's id. */
+  final Map<String, BiConsumer<SimulatedPipe, Object>> script = new HashMap<>();
+
+  final VirtualTime time;
+  final boolean stateless;
+  Map<String, Object> capabilities =
+      Map.of("tools", Map.of("listChanged", true), "resources", Map.of("subscribe", true));
+  List<Map<String, Object>> tools = List.of(Map.of("name", "work"));
+  Long ttlMillis;
+  boolean down;
+
+  SimulatedServer(VirtualTime time, boolean stateless) {
+    this.time = time;
+    this.stateless = stateless;
+  }
+
+  SimulatedPipe lastPipe() {
+    return pipes.get(pipes.size() - 1);
+  }
+
+  long count(String method) {
+    return methods.stream().filter(method::equals).count();
+  }
+
+  void crash() {
+    pipes.forEach(SimulatedPipe::cut);
+  }
+
+  void receive(SimulatedPipe pipe, JsonObject message) {
+    String method = message.string("method");
+    Object id = message.get("id");
+    JsonObject params = message.object("params");
+    methods.add(method);
+    if (script.containsKey(method)) {
+      script.get(method).accept(pipe, id);
+      return;
+    }
+    switch (method) {
+      case "server/discover" ->
+          pipe.reply(
+              id,
+              stateless
+                  ? Map.of("supportedVersions", List.of("2026-07-28"), "capabilities", capabilities)
+                  : Map.of());
+      case "initialize" ->
+          pipe.reply(
+              id,
+              stateless
+                  ? null
+                  : Map.of("protocolVersion", "2025-11-25", "capabilities", capabilities));
+      case "tools/list" -> pipe.reply(id, JsonValues.object("tools", tools, "ttlMs", ttlMillis));
+      case "resources/list", "resources/templates/list", "resources/read", "ping" ->
+          pipe.reply(id, Map.of("resources", List.of(), "resourceTemplates", List.of()));
+      case "tools/call" -> run(pipe, id, params.object("arguments"));
+      case "resources/subscribe" -> subscribe(pipe, id, params.string("uri"));
+      case "resources/unsubscribe" -> {
+        pipe.watched.remove(params.string("uri"));
+        pipe.reply(id, Map.of());
+      }
+      case "subscriptions/listen" -> listen(pipe, id, params.object("notifications"));
+      case "notifications/cancelled" -> pipe.watched.remove(params.get("requestId"));
+      default -> assertThat(method).isEqualTo("notifications/initialized");
+    }
+  }
+
+  /**
+   * Runs the tool. It answers after {@code millis}, {@code replies} times, with its key or with an
+   * error.
+   */
+  private void run(SimulatedPipe pipe, Object id, JsonObject arguments) {
+    String key = arguments.string("key");
+    runs.merge(key, 1, Integer::sum);
+    time.schedule(
+        Duration.ofMillis(arguments.number("millis").longValue()),
+        () -> {
+          for (int reply = 0; reply < arguments.number("replies").intValue(); reply++) {
+            answered.add(key);
+            pipe.reply(id, arguments.isTrue("error") ? null : ToolResult.ofText(key).asMap());
+          }
+        });
+  }
+
+  private void subscribe(SimulatedPipe pipe, Object id, String uri) {
+    if (!refusedUris.contains(uri)) {
+      pipe.watched.put(uri, List.of(uri));
+    }
+    pipe.reply(id, refusedUris.contains(uri) ? null : Map.of());
+  }
+
+  private void listen(SimulatedPipe pipe, Object id, JsonObject filter) {
+    List<String> uris =
+        filter.elements("resourceSubscriptions", String.class).stream()
+            .filter(uri -> !refusedUris.contains(uri))
+            .toList();
+    pipe.watched.put(id, uris);
+    pipe.notify(
+        "notifications/subscriptions/acknowledged",
+        Map.of(
+            "_meta",
+            Map.of("io.modelcontextprotocol/subscriptionId", id),
+            "notifications",
+            Map.of(
+                "resourceSubscriptions",
+                uris,
+                "toolsListChanged",
+                filter.isTrue("toolsListChanged"))));
+  }
+}

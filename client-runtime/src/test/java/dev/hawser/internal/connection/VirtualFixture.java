@@ -1,0 +1,115 @@
+package dev.hawser.internal.connection;
+
+import static dev.hawser.fixture.Checks.fails;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.model.ToolResult;
+import dev.hawser.fixture.Recorder;
+import dev.hawser.internal.discovery.CacheShelf;
+import dev.hawser.internal.protocol.ClientIdentity;
+import dev.hawser.internal.protocol.Verdicts;
+import dev.hawser.internal.transport.TransportFactory;
+import dev.hawser.lifecycle.internal.FaultyStore;
+import dev.hawser.lifecycle.internal.VirtualTime;
+import dev.hawser.lifecycle.internal.store.MemoryStore;
+import dev.hawser.lifecycle.internal.store.RecordStore;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.DoubleSupplier;
+
+/**
+ * The real connection in front of a simulated server, on virtual time, with no latency and no
+ * jitter.
+ */
+abstract class VirtualFixture {
+  final VirtualTime time = new VirtualTime();
+  final MemoryStore records = MemoryStore.shared();
+  final FaultyStore store = new FaultyStore(records, time);
+  final CacheShelf cache = new CacheShelf();
+  final Recorder events = new Recorder();
+  SimulatedServer server = new SimulatedServer(time, false);
+  double random = 0.5;
+
+  static Surroundings surroundings(
+      VirtualTime time,
+      DoubleSupplier random,
+      TransportFactory transports,
+      RecordStore store,
+      CacheShelf cache,
+      ConnectionListener listener) {
+    return new Surroundings(
+        time,
+        time,
+        time,
+        random,
+        transports,
+        store,
+        "tests",
+        new ClientIdentity("tests", "1"),
+        new Verdicts(time),
+        cache,
+        List.of(listener),
+        List.of());
+  }
+
+  static Map<String, Object> work(String key, long millis) {
+    return Map.of("key", key, "millis", millis, "replies", 1);
+  }
+
+  static ServerConfig.Builder stdio() {
+    return ServerConfig.stdio("sim", "server");
+  }
+
+  static ServerConfig.Builder remote() {
+    return ServerConfig.remote("sim", URI.create("ws://sim.invalid/"));
+  }
+
+  final Connection add(ServerConfig.Builder config) {
+    Connection connection =
+        new Connection(
+            surroundings(
+                time,
+                () -> random,
+                (kind, target, scope) -> new SimulatedPipe(server, kind, Duration.ZERO),
+                store,
+                cache,
+                events),
+            config.build(),
+            null);
+    connection.start(true, completedFuture(null));
+    time.settle();
+    return connection;
+  }
+
+  final CompletableFuture<ToolResult> call(Connection connection, String key, long millis) {
+    return settled(connection.view().async().callTool("work", work(key, millis)));
+  }
+
+  final <T> CompletableFuture<T> settled(CompletableFuture<T> future) {
+    time.settle();
+    return future;
+  }
+
+  final void pass(long millis) {
+    time.advance(Duration.ofMillis(millis));
+  }
+
+  /** Nothing else moves virtual time, so a future that is not done now would never be. */
+  static <T> T done(CompletableFuture<T> future) {
+    assertThat(future).isDone();
+    return future.join();
+  }
+
+  static McpException failed(ErrorCode code, Delivery delivery, CompletableFuture<?> future) {
+    return fails(code, delivery, () -> done(future));
+  }
+}

@@ -1,0 +1,12 @@
+// Carries an SDK server over one WebSocket.
+export function transportOver(socket) {
+  const transport = {
+    start: async () => {
+      socket.on('message', (data) => transport.onmessage(JSON.parse(data)));
+      socket.on('close', () => transport.onclose?.());
+    },
+    send: async (message) => socket.send(JSON.stringify(message)),
+    close: async () => socket.close(),
+  };
+  return transport;
+}
