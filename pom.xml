@@ -14,6 +14,7 @@
   <modules>
     <module>client-api</module>
     <module>lifecycle-authority</module>
+    <module>tls</module>
     <module>server-core</module>
     <module>testkit</module>
     <module>client-runtime</module>
@@ -79,6 +80,11 @@
       <dependency>
         <groupId>dev.hawser</groupId>
         <artifactId>hawser-client-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hawser</groupId>
+        <artifactId>hawser-tls</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

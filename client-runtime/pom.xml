@@ -12,6 +12,12 @@
   <artifactId>hawser-client-runtime</artifactId>
   <description>The client: framing, transports, protocol, supervision and discovery.</description>
 
+  <properties>
+    <!-- So that any reliance on the default charset fails a test. -->
+    <argLine>-Dfile.encoding=ISO-8859-1</argLine>
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hawser</groupId>
@@ -20,6 +26,10 @@
     <dependency>
       <groupId>dev.hawser</groupId>
       <artifactId>hawser-lifecycle-authority</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hawser</groupId>
+      <artifactId>hawser-tls</artifactId>
     </dependency>
     <dependency>
       <groupId>io.vertx</groupId>

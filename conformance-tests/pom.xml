@@ -12,6 +12,11 @@
   <artifactId>hawser-conformance-tests</artifactId>
   <description>Tests of the client against third-party servers and the specification's schemas and examples.</description>
 
+  <properties>
+    <!-- Hostile servers must be survived in a small heap. -->
+    <argLine>-Xmx128m -XX:+ExitOnOutOfMemoryError</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hawser</groupId>

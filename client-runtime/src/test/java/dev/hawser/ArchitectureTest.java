@@ -68,7 +68,7 @@ class ArchitectureTest {
         .resideInAPackage("dev.hawser.api..")
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage("dev.hawser.api..", "java..", "org.jspecify..")
+        .resideInAnyPackage("dev.hawser.api..", "java..", "javax.net.ssl..", "org.jspecify..")
         .check(CLASSES);
   }
 

@@ -8,6 +8,7 @@ import dev.hawser.api.ProtocolDeviation;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.Timeouts;
+import dev.hawser.api.TlsConfig;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.WireListener;
 import dev.hawser.lifecycle.LifecycleStores;
@@ -70,6 +71,24 @@ final class TargetOptions {
   @Nullable Duration connectTimeout;
 
   @Option(
+      names = "--ca-file",
+      paramLabel = "FILE",
+      description = "Trust these certificates instead of the JVM's.")
+  @Nullable Path caFile;
+
+  @Option(
+      names = "--cert-file",
+      paramLabel = "FILE",
+      description = "A client certificate chain, in PEM.")
+  @Nullable Path certificateFile;
+
+  @Option(
+      names = "--key-file",
+      paramLabel = "FILE",
+      description = "Its key, unless that is in the same file.")
+  @Nullable Path keyFile;
+
+  @Option(
       names = "--state",
       paramLabel = "FILE",
       description = "Keep the lifecycle in this SQLite file.")
@@ -130,6 +149,7 @@ final class TargetOptions {
       Map.Entry<String, String> parts = Usage.split(variable, '=', "-e takes KEY=value");
       config.env(parts.getKey(), parts.getValue());
     }
+    tls().ifPresent(config::tls);
     Optional.ofNullable(transport).ifPresent(config::transport);
     Optional.ofNullable(protocol).ifPresent(config::protocolVersion);
     Timeouts.Builder timeouts = Timeouts.builder();
@@ -137,6 +157,17 @@ final class TargetOptions {
     Optional.ofNullable(idleTimeout).ifPresent(timeouts::toolIdle);
     Optional.ofNullable(connectTimeout).ifPresent(timeouts::connect);
     return config.timeouts(timeouts.build()).build();
+  }
+
+  private Optional<TlsConfig> tls() {
+    if (keyFile != null && certificateFile == null) {
+      throw Usage.error("--key-file needs --cert-file");
+    }
+    TlsConfig.Builder tls = TlsConfig.builder();
+    Optional.ofNullable(caFile).ifPresent(tls::caFile);
+    Optional.ofNullable(certificateFile)
+        .ifPresent(chain -> tls.clientCertificate(chain, requireNonNullElse(keyFile, chain)));
+    return caFile == null && certificateFile == null ? Optional.empty() : Optional.of(tls.build());
   }
 
   private ServerConfig.Builder remote(String text) {

@@ -152,6 +152,8 @@ class CommandsTest {
       tools --timeout 30 | such as 500ms
       tools --protocol 2020 | 2026-07-28
       tools --transport stdio | needs a command
+      tools --ca-file ca.pem | need an https or wss URL
+      tools --key-file key.pem | needs --cert-file
       tools -H hunter2 | Name: value
       frobnicate | Unmatched argument
       """)

@@ -1,11 +1,13 @@
 package dev.hawser.api;
 
+import dev.hawser.api.internal.HeaderRules;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.Progress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,10 @@ public final class CallOptions {
   private final @Nullable Consumer<Progress> onProgress;
   private final Map<String, @Nullable Object> meta;
 
+  private final Map<String, String> headers;
+
   private CallOptions(Builder builder) {
+    headers = Map.copyOf(builder.headers);
     timeout = builder.timeout;
     idleTimeout = builder.idleTimeout;
     key = builder.key;
@@ -63,6 +68,10 @@ public final class CallOptions {
     return meta;
   }
 
+  public Map<String, String> headers() {
+    return headers;
+  }
+
   /** Collects the options. A bad value is refused with {@code INVALID_CONFIG}. */
   public static final class Builder {
     private @Nullable Duration timeout;
@@ -71,6 +80,8 @@ public final class CallOptions {
     private boolean idempotent;
     private @Nullable Consumer<Progress> onProgress;
     private Map<String, @Nullable Object> meta = JsonObject.EMPTY;
+
+    private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     private Builder() {}
 
@@ -122,6 +133,17 @@ public final class CallOptions {
      */
     public Builder meta(Map<String, ?> value) {
       meta = JsonValues.freezeObject(value);
+      return this;
+    }
+
+    /**
+     * Sets an HTTP header for this call alone, over any of the server's. On stdio and WebSocket,
+     * which cannot carry it, the call fails unsent.
+     */
+    public Builder header(String name, String value) {
+      Optional.ofNullable(HeaderRules.objectionTo(name, value))
+          .ifPresent(objection -> Require.that(false, objection));
+      headers.put(name, value.strip());
       return this;
     }
 

@@ -8,6 +8,12 @@ public interface LifecycleSnapshot extends LifecycleState {
   /** Returns the failure that last ended a generation. */
   Optional<McpException> lastError();
 
+  /**
+   * Returns the SHA-256 digest of the certificates and server name that were last used, if TLS was
+   * configured.
+   */
+  Optional<String> tlsIdentity();
+
   /** Returns the tool calls and raw requests that were let through and have not settled. */
   List<OpenCall> pendingCalls();
 

@@ -11,6 +11,7 @@ public final class Limits {
   private final int maxPendingCalls;
   private final int maxListPages;
   private final int maxListItems;
+  private final int maxListBytes;
   private final int maxSubscriptions;
   private final int maxUriBytes;
   private final int maxInputRounds;
@@ -25,6 +26,7 @@ public final class Limits {
     maxPendingCalls = builder.maxPendingCalls;
     maxListPages = builder.maxListPages;
     maxListItems = builder.maxListItems;
+    maxListBytes = builder.maxListBytes;
     maxSubscriptions = builder.maxSubscriptions;
     maxUriBytes = builder.maxUriBytes;
     maxInputRounds = builder.maxInputRounds;
@@ -77,6 +79,11 @@ public final class Limits {
     return maxListItems;
   }
 
+  /** Returns roughly the heap that the items of one list may hold; 32 MiB by default. */
+  public int maxListBytes() {
+    return maxListBytes;
+  }
+
   /** Returns how many URIs may be subscribed to; 1,024 by default. */
   public int maxSubscriptions() {
     return maxSubscriptions;
@@ -117,6 +124,7 @@ public final class Limits {
     private int maxPendingCalls = 4096;
     private int maxListPages = 1000;
     private int maxListItems = 50_000;
+    private int maxListBytes = 32 << 20;
     private int maxSubscriptions = 1024;
     private int maxUriBytes = 8 << 10;
     private int maxInputRounds = 10;
@@ -157,6 +165,11 @@ public final class Limits {
 
     public Builder maxListItems(int value) {
       maxListItems = Require.positive("maxListItems", value);
+      return this;
+    }
+
+    public Builder maxListBytes(int value) {
+      maxListBytes = Require.positive("maxListBytes", value);
       return this;
     }
 

@@ -3,6 +3,7 @@ package dev.hawser.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hawser.api.internal.HeaderRules;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -14,14 +15,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach one server, and the bounds that apply to it. Immutable. */
 public final class ServerConfig {
-  private static final Pattern HEADER_NAME = Pattern.compile("[!#$%&'*+.^_`|~0-9A-Za-z-]+");
-
   private final Builder values;
 
   private ServerConfig(Builder values) {
@@ -83,6 +81,33 @@ public final class ServerConfig {
     return Collections.unmodifiableMap(values.headers);
   }
 
+  /** Returns the command that prints headers; empty if there is none. */
+  public List<String> headersHelper() {
+    return values.headersHelper;
+  }
+
+  public Optional<Credentials> credentials() {
+    return Optional.ofNullable(values.credentials);
+  }
+
+  public Optional<TlsConfig> tls() {
+    return Optional.ofNullable(values.tls);
+  }
+
+  public Provenance provenance() {
+    return values.provenance;
+  }
+
+  /** Returns the proxy that was named for this server. */
+  public Optional<URI> proxy() {
+    return Optional.ofNullable(values.proxy);
+  }
+
+  /** Returns whether, with no proxy named, the environment and the JVM's settings choose one. */
+  public boolean usesSystemProxy() {
+    return values.systemProxy;
+  }
+
   /** Returns the pinned transport. */
   public Optional<TransportKind> transport() {
     return Optional.ofNullable(values.transport);
@@ -128,6 +153,12 @@ public final class ServerConfig {
     private final @Nullable URI url;
     private final Map<String, String> env = new LinkedHashMap<>();
     private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private List<String> headersHelper = List.of();
+    private @Nullable Credentials credentials;
+    private @Nullable TlsConfig tls;
+    private Provenance provenance = Provenance.HOST;
+    private @Nullable URI proxy;
+    private boolean systemProxy = true;
     private boolean inheritEnv;
     private @Nullable Path directory;
     private @Nullable TransportKind transport;
@@ -168,6 +199,49 @@ public final class ServerConfig {
     /** Sets a header of every HTTP request and of the WebSocket upgrade. */
     public Builder header(String header, String value) {
       headers.put(header, requireNonNull(value, "value"));
+      return this;
+    }
+
+    /**
+     * Sets a command that prints a JSON object of headers. It runs without a shell, before every
+     * attempt, and once more after a 401 or 403. It gets the environment that a child would, and
+     * {@code MCP_SERVER_NAME}.
+     */
+    public Builder headersHelper(List<String> commandLine) {
+      headersHelper = List.copyOf(commandLine);
+      return this;
+    }
+
+    /**
+     * Sets a hook for the headers of each request. They override the helper's, which override the
+     * fixed ones.
+     */
+    public Builder credentials(Credentials value) {
+      credentials = value;
+      return this;
+    }
+
+    /** Sets the TLS material, which needs an {@code https} or {@code wss} URL. */
+    public Builder tls(TlsConfig value) {
+      tls = value;
+      return this;
+    }
+
+    /** Says where this configuration came from. A loader of files must set it. */
+    public Builder provenance(Provenance value) {
+      provenance = requireNonNull(value, "value");
+      return this;
+    }
+
+    /** Goes through this proxy, {@code http://[user:password@]host[:port]}, even to loopback. */
+    public Builder proxy(URI value) {
+      proxy = value;
+      return this;
+    }
+
+    /** With {@code false}, ignores the proxy variables and the JVM's proxy settings. */
+    public Builder systemProxy(boolean value) {
+      systemProxy = value;
       return this;
     }
 
@@ -241,7 +315,10 @@ public final class ServerConfig {
       check(
           transport == null || transport == TransportKind.STDIO,
           "the " + transport + " transport needs a URL");
-      check(headers.isEmpty(), "headers need a URL; give a child its secrets in env");
+      check(
+          headers.isEmpty() && headersHelper.isEmpty() && credentials == null,
+          "headers need a URL; give a child its secrets in env");
+      check(tls == null && proxy == null, "TLS and proxy settings need a URL");
       env.forEach(
           (variable, value) -> {
             check(
@@ -262,12 +339,13 @@ public final class ServerConfig {
           !scheme.startsWith("ws") || transport == null || transport == TransportKind.WEBSOCKET,
           "the " + transport + " transport needs an http or https URL");
       check(env.isEmpty() && directory == null, "env and directory need a command");
+      check(
+          tls == null || scheme.equals("https") || scheme.equals("wss"),
+          "TLS settings need an https or wss URL");
       headers.forEach(
-          (header, value) -> {
-            check(
-                HEADER_NAME.matcher(header).matches(), "a header's name is not a valid HTTP token");
-            check(Require.hasNoControls(value), "header " + header + " holds a control character");
-          });
+          (header, value) ->
+              Optional.ofNullable(HeaderRules.objectionTo(header, value))
+                  .ifPresent(objection -> check(false, objection)));
     }
 
     private void check(boolean condition, String complaint) {
@@ -282,6 +360,12 @@ public final class ServerConfig {
       Builder copy = new Builder(name, command, url);
       copy.env.putAll(env);
       copy.headers.putAll(headers);
+      copy.headersHelper = headersHelper;
+      copy.credentials = credentials;
+      copy.tls = tls;
+      copy.provenance = provenance;
+      copy.proxy = proxy;
+      copy.systemProxy = systemProxy;
       copy.inheritEnv = inheritEnv;
       copy.directory = directory;
       copy.transport = transport;

@@ -15,6 +15,7 @@ public final class Timeouts {
   private final Duration quiet;
   private final Duration stop;
   private final Duration store;
+  private final Duration helper;
 
   private Timeouts(Builder builder) {
     connect = builder.connect;
@@ -26,6 +27,7 @@ public final class Timeouts {
     quiet = builder.quiet;
     stop = builder.stop;
     store = builder.store;
+    helper = builder.helper;
   }
 
   /** Returns the defaults. */
@@ -92,6 +94,11 @@ public final class Timeouts {
     return store;
   }
 
+  /** Returns the time for one run of the headers helper; 10 s by default. */
+  public Duration helper() {
+    return helper;
+  }
+
   /**
    * Each setter is described at its getter, and refuses a value that is not positive with {@code
    * INVALID_CONFIG}.
@@ -106,6 +113,7 @@ public final class Timeouts {
     private Duration quiet = Duration.ofSeconds(30);
     private Duration stop = Duration.ofSeconds(2);
     private Duration store = Duration.ofSeconds(2);
+    private Duration helper = Duration.ofSeconds(10);
 
     private Builder() {}
 
@@ -151,6 +159,11 @@ public final class Timeouts {
 
     public Builder store(Duration value) {
       store = Require.positive("store", value);
+      return this;
+    }
+
+    public Builder helper(Duration value) {
+      helper = Require.positive("helper", value);
       return this;
     }
 

@@ -17,11 +17,16 @@ import java.util.List;
  * the argument {@code $PORT}.
  */
 final class PartnerProcess implements AutoCloseable {
-  private final int port = Programs.freePort();
+  private final int port;
   private final List<String> command;
   private Process process;
 
   PartnerProcess(List<String> command) throws IOException {
+    this(command, Programs.freePort());
+  }
+
+  PartnerProcess(List<String> command, int port) throws IOException {
+    this.port = port;
     this.command =
         command.stream()
             .map(argument -> argument.replace("$PORT", Integer.toString(port)))

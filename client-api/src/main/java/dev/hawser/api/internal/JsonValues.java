@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * Turns plain Java values into immutable JSON. What the parser made is passed on without a copy.
  */
 public final class JsonValues {
+  private static final long OVERHEAD = 32;
+
   private JsonValues() {}
 
   /** Makes an object of alternating keys and values, leaving out the null values. */
@@ -29,6 +31,17 @@ public final class JsonValues {
     JsonObject.Builder copy = new JsonObject.Builder();
     map.forEach((key, value) -> copy.put(String.valueOf(key), freeze(value)));
     return copy.build();
+  }
+
+  /** Estimates the heap that a JSON value holds, in bytes. */
+  public static long weigh(@Nullable Object value) {
+    if (value instanceof Map<?, ?> object) {
+      return weigh(object.keySet()) + weigh(object.values());
+    }
+    if (value instanceof Collection<?> elements) {
+      return OVERHEAD + elements.stream().mapToLong(JsonValues::weigh).sum();
+    }
+    return OVERHEAD + (value instanceof String text ? text.length() : 0);
   }
 
   private static @Nullable Object freeze(@Nullable Object value) {

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,7 +27,7 @@ public final class Secrets {
   private static final int SHORTEST_IF_NAMED = 4;
 
   /** Tokens rotate, so only the latest are kept, beside those of the first configuration. */
-  private static final int LEARNED_KEPT = 64;
+  private static final int LEARNED_KEPT = 256;
 
   private final Set<String> configured;
   private final Set<String> learned = new LinkedHashSet<>();
@@ -34,17 +35,35 @@ public final class Secrets {
 
   public Secrets(ServerConfig config) {
     configured = of(config);
-    learn(Set.of());
+    remember(configured);
   }
 
   /** Adds the secrets of a configuration that a resolver supplied. */
   public void learn(ServerConfig config) {
-    learn(of(config));
+    remember(of(config));
   }
 
-  private synchronized void learn(Set<String> secrets) {
+  /** Adds the values of headers from a helper, a hook or a call. */
+  public void learn(Map<String, String> headers) {
+    if (!headers.isEmpty()) {
+      remember(addHeaders(new LinkedHashSet<>(), headers));
+    }
+  }
+
+  /** Adds the user info and the query of a URL. */
+  public void learn(URI url) {
+    Set<String> secrets = new LinkedHashSet<>();
+    addUrl(secrets, url);
+    remember(secrets);
+  }
+
+  private synchronized void remember(Set<String> secrets) {
+    boolean known = learned.containsAll(secrets);
     learned.removeAll(secrets);
     learned.addAll(secrets);
+    if (known) {
+      return;
+    }
     while (learned.size() > Math.max(LEARNED_KEPT, secrets.size())) {
       learned.remove(learned.iterator().next());
     }
@@ -92,15 +111,17 @@ public final class Secrets {
   private static Set<String> of(ServerConfig config) {
     Set<String> secrets = new LinkedHashSet<>();
     config.env().forEach((name, value) -> add(secrets, name, value));
-    config
-        .headers()
-        .forEach(
-            (name, value) -> {
-              add(secrets, name, value);
-              // A server may echo the token without its scheme.
-              add(secrets, name, value.substring(value.indexOf(' ') + 1));
-            });
     config.url().ifPresent(url -> addUrl(secrets, url));
+    return addHeaders(secrets, config.headers());
+  }
+
+  private static Set<String> addHeaders(Set<String> secrets, Map<String, String> headers) {
+    headers.forEach(
+        (name, value) -> {
+          add(secrets, name, value.strip());
+          // A server may echo the token without its scheme.
+          add(secrets, name, value.substring(value.indexOf(' ') + 1).strip());
+        });
     return secrets;
   }
 
@@ -108,6 +129,7 @@ public final class Secrets {
     String userInfo = Urls.rawUserInfo(url);
     if (userInfo != null) {
       String password = userInfo.substring(userInfo.indexOf(':') + 1);
+      add(secrets, "user", Urls.decode(userInfo.split(":", 2)[0]));
       add(secrets, "password", password);
       add(secrets, "password", Urls.decode(password));
       add(secrets, "password", Urls.basicCredentials(userInfo));

@@ -36,7 +36,7 @@ public final class Urls {
     return Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
   }
 
-  static String decode(String raw) {
+  public static String decode(String raw) {
     return URLDecoder.decode(raw.replace("+", "%2B"), UTF_8);
   }
 }

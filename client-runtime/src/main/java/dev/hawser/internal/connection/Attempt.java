@@ -21,6 +21,7 @@ import dev.hawser.internal.protocol.ChangeFeed;
 import dev.hawser.internal.protocol.Negotiator;
 import dev.hawser.internal.protocol.Session;
 import dev.hawser.internal.rpc.RpcChannel;
+import dev.hawser.internal.transport.TransportFactory;
 import dev.hawser.lifecycle.internal.Generation;
 import dev.hawser.lifecycle.internal.LifecycleAuthority;
 import dev.hawser.lifecycle.internal.Scheduler;
@@ -64,6 +65,7 @@ final class Attempt implements Announcements {
   private final Discovery discovery;
   private final List<Scheduler.Timer> deadlines = new ArrayList<>();
   private final List<CompletableFuture<Void>> teardowns = new ArrayList<>();
+  private TransportFactory.@Nullable Route route;
   private @Nullable Negotiator negotiator;
   private @Nullable RpcChannel channel;
   private @Nullable FeedKeeper feedKeeper;
@@ -86,17 +88,19 @@ final class Attempt implements Announcements {
     deadlines.add(scope.later(limit, () -> fail(overdue(limit))));
     deadlines.add(scope.later(limit.minus(limit.dividedBy(10)), discovery::giveUpOnSlowLists));
     // The commit is the compare-and-set that keeps a fenced owner from dialling.
-    then(authority.sync(), committed -> then(context.targets().next(), this::negotiate));
+    then(authority.sync(), committed -> then(context.targets().next(), this::admit));
+  }
+
+  private void admit(ServerConfig target) {
+    route = context.shared().transports().route(target, scope);
+    then(route.admit(), admitted -> negotiate(target));
   }
 
   private void negotiate(ServerConfig target) {
+    authority.identify(token, requireNonNull(route).tlsIdentity());
     negotiator =
         new Negotiator(
-            target,
-            scope,
-            context.shared().identity(),
-            context.shared().verdicts(),
-            kind -> dial(kind, target));
+            target, scope, context.shared().identity(), context.shared().verdicts(), this::dial);
     then(negotiator.negotiate(), agreed -> restore(target, agreed));
   }
 
@@ -110,7 +114,10 @@ final class Attempt implements Announcements {
     feedKeeper = context.book().keep(agreed, feed, this::catchUp);
     then(
         feedKeeper.restore(),
-        restored -> then(discovery.run(target, agreed, feed), listed -> prepared(agreed)));
+        restored ->
+            then(
+                discovery.run(target, requireNonNull(route).credentials(), agreed, feed),
+                listed -> prepared(agreed)));
   }
 
   private void prepared(Session agreed) {
@@ -126,7 +133,7 @@ final class Attempt implements Announcements {
     liveness.start();
   }
 
-  private CompletableFuture<RpcChannel> dial(TransportKind kind, ServerConfig target) {
+  private CompletableFuture<RpcChannel> dial(TransportKind kind) {
     if (sealedBy != null) {
       return failedFuture(sealedBy);
     }
@@ -136,12 +143,7 @@ final class Attempt implements Announcements {
       teardowns.add(channel.transport().close());
     }
     RpcChannel next =
-        new RpcChannel(
-            context.shared().transports().create(kind, target, scope),
-            authority,
-            token,
-            scope,
-            this);
+        new RpcChannel(requireNonNull(route).create(kind), authority, token, scope, this);
     channel = next;
     return next.open()
         .handleAsync(
@@ -197,6 +199,9 @@ final class Attempt implements Announcements {
 
   CompletableFuture<Void> tearDown() {
     discovery.stop(requireNonNull(sealedBy));
+    if (route != null) {
+      teardowns.add(route.close());
+    }
     if (channel != null) {
       teardowns.add(channel.transport().close());
     }

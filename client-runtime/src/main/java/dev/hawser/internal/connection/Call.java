@@ -6,6 +6,7 @@ import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.Progress;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.protocol.Results;
@@ -80,6 +81,11 @@ final class Call<T> extends Operation<T> implements Request.Observer {
     if (capability != null && !ready.session().offers(capability)) {
       abort(
           faults().of(ErrorCode.UNSUPPORTED_CAPABILITY, "it does not offer " + capability).build());
+    } else if (!spec.options().headers().isEmpty() && !ready.session().carriesHeaders()) {
+      abort(
+          faults()
+              .of(ErrorCode.INVALID_CONFIG, "a call's own headers need an HTTP transport")
+              .build());
     } else if (record == null) {
       transmit(ready);
     } else {
@@ -109,6 +115,7 @@ final class Call<T> extends Operation<T> implements Request.Observer {
                 params,
                 tool == null ? null : context.catalog().catalog().tool(tool).orElse(null),
                 wantsProgress,
+                spec.options().headers(),
                 this);
     synchronized (this) {
       if (ended) {
@@ -132,7 +139,12 @@ final class Call<T> extends Operation<T> implements Request.Observer {
         .ifPresent(
             listener -> {
               progressQueued = true;
-              context.events().offerLatest(this, () -> listener.accept(Progress.of(notification)));
+              context
+                  .events()
+                  .offerLatest(
+                      this,
+                      JsonValues.weigh(notification),
+                      () -> listener.accept(Progress.of(notification)));
             });
   }
 
@@ -259,7 +271,7 @@ final class Call<T> extends Operation<T> implements Request.Observer {
     if (progressQueued) {
       Scheduler.Timer patience = context.scope().scheduler().schedule(PROGRESS_GRACE, delivery);
       outcome.whenComplete((value, failure) -> patience.cancel());
-      context.events().offerLatest(outcome, delivery);
+      context.events().offerLatest(outcome, 0, delivery);
     } else {
       delivery.run();
     }

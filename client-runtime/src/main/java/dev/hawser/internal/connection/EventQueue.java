@@ -21,11 +21,18 @@ import org.slf4j.LoggerFactory;
 final class EventQueue {
   private static final Logger LOG = LoggerFactory.getLogger(EventQueue.class);
 
+  /** The heaviest event that is kept past the capacity, unless it must be. */
+  private static final long LIGHT = 4 << 10;
+
+  /** An event, and roughly the bytes of the server's that it holds. */
+  private record Queued(Runnable event, long weight) {}
+
   private final Executor callbacks;
   private final Limits limits;
   private final Consumer<Discard> discards;
-  private final Deque<Runnable> queue = new ArrayDeque<>();
+  private final Deque<Queued> queue = new ArrayDeque<>();
   private final Map<Object, Runnable> overflow = new LinkedHashMap<>();
+  private long queuedWeight;
   private boolean draining;
   private volatile @Nullable Thread drainer;
 
@@ -36,21 +43,21 @@ final class EventQueue {
   }
 
   /** Queues an event that may be dropped. */
-  void offer(Runnable event) {
-    add(null, false, event);
+  void offer(long weight, Runnable event) {
+    add(null, false, weight, event);
   }
 
   /**
    * Queues an event of which the latest should arrive. Such keys may be unbounded, so in the end
    * they too are dropped.
    */
-  void offerLatest(Object key, Runnable event) {
-    add(key, false, event);
+  void offerLatest(Object key, long weight, Runnable event) {
+    add(key, false, weight, event);
   }
 
   /** Queues an event of which the latest must arrive. The caller bounds the number of keys. */
   void putLatest(Object key, Runnable event) {
-    add(key, true, event);
+    add(key, true, 0, event);
   }
 
   /**
@@ -61,12 +68,17 @@ final class EventQueue {
     return drainer == Thread.currentThread();
   }
 
-  private void add(@Nullable Object key, boolean essential, Runnable event) {
+  private void add(@Nullable Object key, boolean essential, long weight, Runnable event) {
     Discard discarded = null;
     boolean start;
     synchronized (this) {
-      if (overflow.isEmpty() && queue.size() < limits.maxQueuedEvents()) {
-        queue.add(event);
+      if (overflow.isEmpty()
+          && queue.size() < limits.maxQueuedEvents()
+          && queuedWeight < limits.maxMessageBytes()) {
+        queue.add(new Queued(event, weight));
+        queuedWeight += weight;
+      } else if (weight > LIGHT) {
+        discarded = Discard.DROPPED_EVENT;
       } else if (key != null && overflow.remove(key) != null) {
         overflow.put(key, event);
         discarded = Discard.MERGED_EVENT;
@@ -106,7 +118,9 @@ final class EventQueue {
   }
 
   private synchronized @Nullable Runnable next() {
-    Runnable event = queue.poll();
+    Queued first = queue.poll();
+    queuedWeight -= first == null ? 0 : first.weight();
+    Runnable event = first == null ? null : first.event();
     if (event == null && !overflow.isEmpty()) {
       event = overflow.remove(overflow.keySet().iterator().next());
     }

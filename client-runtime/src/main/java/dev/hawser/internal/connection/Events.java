@@ -107,7 +107,7 @@ final class Events implements Diagnostics, CatalogKeeper.Observer {
             event.run();
           });
     } else if (!audience.isEmpty()) {
-      queue.offerLatest(key, event);
+      queue.offerLatest(key, update.uri().length(), event);
     }
   }
 
@@ -129,7 +129,7 @@ final class Events implements Diagnostics, CatalogKeeper.Observer {
       LOG.warn("Server '{}': {}", server, deviation.detail());
       List<ConnectionListener> audience = List.copyOf(listeners);
       if (!audience.isEmpty()) {
-        queue.offer(() -> tell(audience, listener -> listener.onDeviation(server, deviation)));
+        queue.offer(0, () -> tell(audience, listener -> listener.onDeviation(server, deviation)));
       }
     }
   }
@@ -138,7 +138,8 @@ final class Events implements Diagnostics, CatalogKeeper.Observer {
   public void sent(byte[] message) {
     if (!wireListeners.isEmpty()) {
       String text = masked(message, 0, message.length);
-      queue.offer(() -> tell(wireListeners, listener -> listener.onSent(server, text)));
+      queue.offer(
+          text.length(), () -> tell(wireListeners, listener -> listener.onSent(server, text)));
     }
   }
 
@@ -146,7 +147,8 @@ final class Events implements Diagnostics, CatalogKeeper.Observer {
   public void received(byte[] bytes, int offset, int length) {
     if (!wireListeners.isEmpty()) {
       String text = masked(bytes, offset, length);
-      queue.offer(() -> tell(wireListeners, listener -> listener.onReceived(server, text)));
+      queue.offer(
+          text.length(), () -> tell(wireListeners, listener -> listener.onReceived(server, text)));
     }
   }
 

@@ -42,7 +42,12 @@ final class CacheSlot {
   private final Set<String> capabilities;
 
   CacheSlot(
-      CacheShelf shelf, CachePolicy policy, ServerConfig target, Session session, Scheduler clock) {
+      CacheShelf shelf,
+      CachePolicy policy,
+      ServerConfig target,
+      String credentials,
+      Session session,
+      Scheduler clock) {
     this.shelf = shelf;
     this.policy = policy;
     this.clock = clock;
@@ -50,6 +55,7 @@ final class CacheSlot {
         new ArrayList<>(
             List.of(
                 target.name(),
+                credentials,
                 session.channel().transport().kind().id(),
                 Digest.ofTarget(target),
                 session.version().id(),

@@ -43,13 +43,16 @@ public final class Discovery {
   }
 
   /** Fills the catalogue. The future fails only if the server broke a limit or its framing. */
-  public CompletableFuture<Void> run(ServerConfig target, Session session, ChangeFeed changes) {
+  public CompletableFuture<Void> run(
+      ServerConfig target, String credentials, Session session, ChangeFeed changes) {
     feed = changes;
     CacheSlot cache =
         scope
             .config()
             .discoveryCache()
-            .map(policy -> new CacheSlot(shelf, policy, target, session, scope.scheduler()))
+            .map(
+                policy ->
+                    new CacheSlot(shelf, policy, target, credentials, session, scope.scheduler()))
             .orElse(null);
     slot = cache;
     invalidateIfOutdated();

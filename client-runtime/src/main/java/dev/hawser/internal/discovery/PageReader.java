@@ -44,6 +44,7 @@ final class PageReader {
   private @Nullable Inquiry inquiry;
   private @Nullable Retries retries;
   private Scheduler.Timer retry = Scheduler.Timer.NONE;
+  private long weight;
   private long expiresAt = Listing.NEVER;
 
   PageReader(Session session, ServerScope scope, ListKind kind) {
@@ -150,9 +151,11 @@ final class PageReader {
             "has '" + scope.faults().excerpt(key) + "', which was skipped: " + objection);
       } else if (items.containsKey(key)) {
         deviation("duplicate-item", "has '" + scope.faults().excerpt(key) + "' more than once");
-      } else if (items.size() == scope.limits().maxListItems()) {
+      } else if (items.size() == scope.limits().maxListItems()
+          || weight > scope.limits().maxListBytes()) {
         return false;
       } else {
+        weight += JsonValues.weigh(item);
         items.put(key, shape.view().apply(item));
       }
     }

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -53,12 +54,13 @@ public final class Client implements McpClient {
 
   public Client(ClientSettings settings) {
     RecordStore store = settings.store().open();
-    transports = new Transports(settings.network());
+    Executor callbacks = requireNonNullElse(settings.callbacks(), ownCallbacks);
+    transports = new Transports(settings.network(), callbacks);
     shared =
         new Surroundings(
             scheduler,
             workers,
-            requireNonNullElse(settings.callbacks(), ownCallbacks),
+            callbacks,
             () -> ThreadLocalRandom.current().nextDouble(),
             transports,
             store,

@@ -3,19 +3,14 @@ package dev.hawser.internal.hub;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.hawser.api.ServerConfig;
-import dev.hawser.api.TransportKind;
 import dev.hawser.internal.base.DaemonThreads;
 import dev.hawser.internal.base.ServerScope;
-import dev.hawser.internal.transport.Transport;
 import dev.hawser.internal.transport.TransportFactory;
-import dev.hawser.internal.transport.http.StreamableHttpTransport;
-import dev.hawser.internal.transport.net.Link;
 import dev.hawser.internal.transport.net.Network;
-import dev.hawser.internal.transport.sse.LegacySseTransport;
 import dev.hawser.internal.transport.stdio.StdioTransport;
-import dev.hawser.internal.transport.websocket.WebSocketTransport;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -42,18 +37,18 @@ final class Transports implements TransportFactory {
           threads,
           new ThreadPoolExecutor.DiscardPolicy());
 
-  Transports(Network network) {
+  private final Executor callbacks;
+
+  Transports(Network network, Executor callbacks) {
     this.network = network;
+    this.callbacks = callbacks;
   }
 
   @Override
-  public Transport create(TransportKind kind, ServerConfig target, ServerScope scope) {
-    return switch (kind) {
-      case STDIO -> new StdioTransport(target, scope, pipes);
-      case HTTP -> new StreamableHttpTransport(new Link(target, scope, network));
-      case SSE -> new LegacySseTransport(new Link(target, scope, network));
-      case WEBSOCKET -> new WebSocketTransport(new Link(target, scope, network));
-    };
+  public Route route(ServerConfig target, ServerScope scope) {
+    return target.url().isPresent()
+        ? new RemoteRoute(target, scope, network, pipes, callbacks)
+        : kind -> new StdioTransport(target, scope, pipes);
   }
 
   /** Starts shutting down, once every transport has been closed. */

@@ -1,10 +1,12 @@
 package dev.hawser.internal.protocol;
 
 import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.TransportKind;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.model.ServerInfo;
 import dev.hawser.api.model.Tool;
 import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.rpc.Draft;
 import dev.hawser.internal.rpc.Inquiry;
 import dev.hawser.internal.rpc.Request;
 import dev.hawser.internal.rpc.RpcChannel;
@@ -62,9 +64,17 @@ public final class Session {
       Params params,
       @Nullable Tool tool,
       boolean progress,
+      Map<String, String> headers,
       Request.Observer observer) {
-    return channel.prepare(
-        dialect.draft(method, params, tool, Outbound.Lane.CALL, progress), observer);
+    Draft draft = dialect.draft(method, params, tool, Outbound.Lane.CALL, progress);
+    scope.faults().secrets().learn(headers);
+    return channel.prepare(headers.isEmpty() ? draft : draft.withHeaders(headers), observer);
+  }
+
+  /** Returns whether each request has HTTP headers of its own. */
+  public boolean carriesHeaders() {
+    return channel.transport().kind() == TransportKind.HTTP
+        || channel.transport().kind() == TransportKind.SSE;
   }
 
   /** Sends a request of the client's own, under the ordinary timeout. */

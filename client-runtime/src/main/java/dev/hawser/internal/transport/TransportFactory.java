@@ -1,16 +1,46 @@
 package dev.hawser.internal.transport;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
 import dev.hawser.internal.base.ServerScope;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** Makes transports, which are not open yet. */
+/** Finds the way to a server. */
 @FunctionalInterface
 public interface TransportFactory {
-  /**
-   * Makes one transport.
-   *
-   * @param target where the server is for this attempt
-   */
-  Transport create(TransportKind kind, ServerConfig target, ServerScope scope);
+  /** Makes the route of one attempt. Nothing is read, run or dialled yet. */
+  Route route(ServerConfig target, ServerScope scope);
+
+  /** The way to one server, for one attempt. */
+  @FunctionalInterface
+  interface Route {
+    /**
+     * Does all that must come before a socket opens: it checks provenance, loads TLS material, and
+     * runs the headers helper.
+     */
+    default CompletableFuture<?> admit() {
+      return completedFuture(null);
+    }
+
+    /** Ends a helper that is still running. */
+    default CompletableFuture<Void> close() {
+      return completedFuture(null);
+    }
+
+    /** Makes a transport of an admitted route. It is not open yet. */
+    Transport create(TransportKind kind);
+
+    /** Returns the digest of the TLS material, if there is any. */
+    default @Nullable String tlsIdentity() {
+      return null;
+    }
+
+    /** Returns a digest of the credentials that are not in the configuration itself. */
+    default String credentials() {
+      return "";
+    }
+  }
 }

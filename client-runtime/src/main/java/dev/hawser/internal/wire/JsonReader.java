@@ -133,7 +133,8 @@ public final class JsonReader implements Closeable {
     for (String name = nextName(); name != null; name = nextName()) {
       object.put(name, value(next(), depth));
     }
-    return object.build();
+    JsonObject built = object.build();
+    return built.isEmpty() ? JsonObject.EMPTY : built;
   }
 
   private List<@Nullable Object> array(int depth) throws IOException {
@@ -141,7 +142,8 @@ public final class JsonReader implements Closeable {
     for (JsonToken token = next(); token != JsonToken.END_ARRAY; token = next()) {
       elements.add(value(token, depth));
     }
-    return Collections.unmodifiableList(elements);
+    // A smaller form than a wrapper, since one message may hold a million arrays. It allows nulls.
+    return elements.isEmpty() ? Collections.emptyList() : elements.stream().toList();
   }
 
   private BigDecimal decimal() throws IOException {

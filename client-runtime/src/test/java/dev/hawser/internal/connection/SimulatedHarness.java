@@ -71,7 +71,7 @@ final class SimulatedHarness implements ConnectionListener {
             VirtualFixture.surroundings(
                 world.time,
                 world.random::nextDouble,
-                (kind, target, scope) -> dial(kind),
+                (target, scope) -> this::dial,
                 store,
                 new CacheShelf(),
                 this),

@@ -79,7 +79,7 @@ abstract class VirtualFixture {
             surroundings(
                 time,
                 () -> random,
-                (kind, target, scope) -> new SimulatedPipe(server, kind, Duration.ZERO),
+                (target, scope) -> kind -> new SimulatedPipe(server, kind, Duration.ZERO),
                 store,
                 cache,
                 events),

@@ -61,6 +61,7 @@ public final class LifecycleAuthority {
       RecordState state,
       Set<String> subscriptions,
       Optional<McpException> lastError,
+      Optional<String> tlsIdentity,
       List<OpenCall> pendingCalls,
       List<OpenCall> recoveredCalls,
       List<Receipt> receipts)
@@ -84,6 +85,7 @@ public final class LifecycleAuthority {
   private @Nullable McpException lastError;
   private @Nullable ProtocolVersion version;
   private @Nullable TransportKind transport;
+  private @Nullable String tlsIdentity;
   private @Nullable ProcessId child;
 
   /**
@@ -196,6 +198,12 @@ public final class LifecycleAuthority {
     return generation;
   }
 
+  /** Records the digest of the TLS material that this generation uses. */
+  public synchronized void identify(Generation token, @Nullable String digest) {
+    requireCurrent(token);
+    tlsIdentity = digest;
+  }
+
   /** Records what negotiation settled on. */
   public synchronized void agreed(
       Generation token, ProtocolVersion agreedVersion, TransportKind agreedTransport) {
@@ -282,6 +290,7 @@ public final class LifecycleAuthority {
           image().state(),
           subscriptions,
           Optional.ofNullable(lastError),
+          Optional.ofNullable(tlsIdentity),
           pending,
           recovered,
           ledger.receipts());

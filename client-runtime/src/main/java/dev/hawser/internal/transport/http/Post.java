@@ -79,8 +79,8 @@ final class Post implements HttpExchange.Observer {
   @Override
   public void onResponse(HttpReply reply) {
     link.heard();
-    if (!reply.isSuccess() || (resuming && !reply.isEventStream())) {
-      reply.readRefusal(resuming ? this::resumptionRefused : this::refused);
+    if (resuming && !reply.isEventStream()) {
+      reply.readRefusal(this::resumptionRefused);
     } else if (message.id() == 0) {
       reply.discard();
       message.accepted();
@@ -121,6 +121,16 @@ final class Post implements HttpExchange.Observer {
       if (!inFlight.dialFailed(failure) && !resuming) {
         message.failed(failure);
       }
+    }
+  }
+
+  @Override
+  public void onRefusal(Refusal refusal) {
+    link.heard();
+    if (resuming) {
+      resumptionRefused(refusal);
+    } else {
+      refused(refusal);
     }
   }
 

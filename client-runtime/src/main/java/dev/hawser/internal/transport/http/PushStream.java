@@ -75,8 +75,8 @@ final class PushStream implements HttpExchange.Observer {
   public void onResponse(HttpReply reply) {
     link.heard();
     timer.cancel();
-    if (!reply.isSuccess() || !reply.isEventStream()) {
-      reply.readRefusal(this::refused);
+    if (!reply.isEventStream()) {
+      reply.readRefusal(this::onRefusal);
       return;
     }
     workedOnce = true;
@@ -114,7 +114,9 @@ final class PushStream implements HttpExchange.Observer {
     }
   }
 
-  private void refused(Refusal refusal) {
+  @Override
+  public void onRefusal(Refusal refusal) {
+    timer.cancel();
     int status = refusal.status();
     if (workedOnce && (status == 400 || status == 404)) {
       inFlight.sessionLost(refusal.toLostSession());

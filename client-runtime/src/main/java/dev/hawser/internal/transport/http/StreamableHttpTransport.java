@@ -12,6 +12,7 @@ import dev.hawser.internal.transport.net.HttpPools;
 import dev.hawser.internal.transport.net.HttpReply;
 import dev.hawser.internal.transport.net.Link;
 import dev.hawser.internal.transport.net.PostsInFlight;
+import dev.hawser.internal.transport.net.Refusal;
 import dev.hawser.lifecycle.internal.Scheduler;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -118,6 +119,11 @@ public final class StreamableHttpTransport implements Transport {
             new HttpExchange.Observer() {
               @Override
               public void onResponse(HttpReply reply) {
+                over.tryComplete();
+              }
+
+              @Override
+              public void onRefusal(Refusal refusal) {
                 over.tryComplete();
               }
 

@@ -3,7 +3,6 @@ package dev.hawser.internal.transport.net;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hawser.internal.base.Urls;
-import io.vertx.core.http.RequestOptions;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;
@@ -70,14 +69,25 @@ public final class Endpoint {
     }
   }
 
-  /** Fills in where a request goes. */
-  public <T extends RequestOptions> T address(T options) {
-    options
-        .setSsl(secure)
-        .setHost(host)
-        .setPort(port)
-        .setURI(url.getRawQuery() == null ? path() : path() + "?" + url.getRawQuery());
-    return options;
+  boolean isSecure() {
+    return secure;
+  }
+
+  String host() {
+    return host;
+  }
+
+  int port() {
+    return port;
+  }
+
+  String pathAndQuery() {
+    return url.getRawQuery() == null ? path() : path() + "?" + url.getRawQuery();
+  }
+
+  /** Returns the URL without user info. */
+  URI url() {
+    return URI.create(url.getScheme() + "://" + Urls.hostAndPort(url) + pathAndQuery());
   }
 
   private String path() {

@@ -12,6 +12,8 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** One HTTP request, through its redirects, up to the head of its response. */
@@ -25,8 +27,11 @@ public final class HttpExchange {
 
   /** Hears one of these, or none if the exchange is aborted first. */
   public interface Observer {
-    /** The head has arrived. The body must be asked for before this returns. */
+    /** The head of a 2xx has arrived. The body must be asked for before this returns. */
     void onResponse(HttpReply reply);
+
+    /** The response has any other status. */
+    void onRefusal(Refusal refusal);
 
     /** No response will come. The delivery is NOT_SENT if no connection could be made. */
     void onFailure(McpException failure);
@@ -39,6 +44,7 @@ public final class HttpExchange {
   private final Map<String, String> headers;
   private final @Nullable Outbound message;
   private final Observer observer;
+  private final Authorization authorization;
   private @Nullable HttpClientRequest request;
   private @Nullable HttpReply reply;
   private @Nullable Endpoint postedTo;
@@ -58,6 +64,7 @@ public final class HttpExchange {
     this.headers = headers;
     this.message = message;
     this.observer = observer;
+    authorization = link.authorize(method.name());
   }
 
   /** POSTs a message, unless it is withdrawn before a connection is free. */
@@ -90,7 +97,7 @@ public final class HttpExchange {
     if (reply != null) {
       reply.abort();
     } else if (request != null) {
-      request.reset();
+      request.reset(HttpReply.CANCEL);
     }
   }
 
@@ -108,15 +115,22 @@ public final class HttpExchange {
 
   private HttpExchange dial(Endpoint to, int redirects) {
     request = null;
-    pools
-        .acquire(lane, to.address(new RequestOptions()).setMethod(method))
-        .onComplete(
-            acquired -> send(acquired, to, redirects),
-            error ->
-                fail(
-                    dialFailure(error).toBuilder()
-                        .delivery(redirects == 0 ? Delivery.NOT_SENT : Delivery.UNKNOWN)
-                        .build()));
+    reply = null;
+    Consumer<McpException> notDialled =
+        failure ->
+            fail(
+                failure.toBuilder()
+                    .delivery(redirects == 0 ? Delivery.NOT_SENT : Delivery.UNKNOWN)
+                    .build());
+    authorization.headers(
+        to,
+        credentials ->
+            pools
+                .acquire(lane, link.access().address(to, new RequestOptions()).setMethod(method))
+                .onComplete(
+                    acquired -> send(acquired, credentials, to, redirects),
+                    error -> notDialled.accept(dialFailure(error))),
+        notDialled);
     return this;
   }
 
@@ -128,7 +142,25 @@ public final class HttpExchange {
         : link.dialFailure(error);
   }
 
-  private void send(HttpClientRequest acquired, Endpoint to, int redirects) {
+  private McpException broken(Throwable error, Endpoint to) {
+    // In TLS 1.3 a server refuses our certificate only after we think that the handshake is over.
+    McpException asDial = link.dialFailure(error);
+    boolean refusedCertificate =
+        asDial.code() == ErrorCode.TLS
+            && (error instanceof SSLHandshakeException
+                || error.getCause() instanceof SSLHandshakeException);
+    return refusedCertificate
+        ? asDial
+        : link.lost(
+                "the connection to "
+                    + to
+                    + " broke before a response came: "
+                    + link.faults().describe(error))
+            .build();
+  }
+
+  private void send(
+      HttpClientRequest acquired, Map<String, String> credentials, Endpoint to, int redirects) {
     // The response's future reports every failure.
     acquired.exceptionHandler(reported -> {});
     if (aborted || (message != null && !message.begin())) {
@@ -136,24 +168,18 @@ public final class HttpExchange {
       return;
     }
     request = acquired;
-    link.headers().forEach(acquired::putHeader);
+    credentials.forEach(acquired::putHeader);
+    if (message != null) {
+      message.headers().forEach(acquired::putHeader);
+    }
     headers.forEach(acquired::putHeader);
     acquired
         .response()
         .onComplete(
-            response -> received(response, to, redirects),
-            error ->
-                fail(
-                    link.lost(
-                            "the connection to "
-                                + to
-                                + " broke before a response came: "
-                                + link.faults().describe(error))
-                        .build()));
+            response -> received(response, to, redirects), error -> fail(broken(error, to)));
     if (message == null) {
       acquired.end();
     } else {
-      message.headers().forEach(acquired::putHeader);
       acquired.putHeader("content-type", "application/json").end(Buffer.buffer(message.bytes()));
     }
   }
@@ -177,9 +203,22 @@ public final class HttpExchange {
       }
       head.discard();
       dial(next, redirects + 1);
-    } else {
+    } else if (head.isSuccess()) {
       reply = head;
       observer.onResponse(head);
+    } else {
+      reply = head;
+      head.readRefusal(
+          refusal ->
+              authorization.refused(
+                  from,
+                  refusal,
+                  () -> dial(from, redirects),
+                  () -> {
+                    if (!aborted) {
+                      observer.onRefusal(refusal);
+                    }
+                  }));
     }
   }
 

@@ -11,9 +11,11 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.regex.Matcher;
@@ -26,6 +28,7 @@ import java.util.regex.Pattern;
 public final class HttpPools {
   private static final int CALL_CONNECTIONS = 512;
   private static final int CONTROL_CONNECTIONS = 32;
+  private static final int HTTP2_CONNECTIONS = 8;
 
   /**
    * Node and uvicorn close an idle connection after 5 s. A request that crosses that close would be
@@ -77,6 +80,10 @@ public final class HttpPools {
 
   /** Notes that a response has ended, and that its connection is idle from now. */
   void idle(HttpClientResponse response) {
+    // HTTP/2 announces its close, and its connection may be carrying other streams.
+    if (response.version() == HttpVersion.HTTP_2) {
+      return;
+    }
     Matcher hint = IDLE_HINT.matcher(requireNonNullElse(response.getHeader("keep-alive"), ""));
     long hinted = hint.find() ? Long.parseLong(hint.group(1)) * 1000 : 0;
     long millis = hinted == 0 ? USUAL_IDLE_MILLIS : Math.max(hinted / 2, hinted - 1000);
@@ -94,13 +101,21 @@ public final class HttpPools {
     HttpClientOptions options =
         new HttpClientOptions()
             .setConnectTimeout(link.connectTimeoutMillis())
-            .setTcpKeepAlive(true)
             .setMaxChunkSize(64 << 10)
             .setMaxHeaderSize(64 << 10);
+    link.access().configure(options);
+    if (link.endpoint().isSecure()) {
+      // By ALPN only: an h2c upgrade on cleartext stalls some servers.
+      options
+          .setProtocolVersion(HttpVersion.HTTP_2)
+          .setUseAlpn(true)
+          .setAlpnVersions(List.of(HttpVersion.HTTP_2, HttpVersion.HTTP_1_1));
+    }
     Limits limits = link.scope().limits();
     PoolOptions pool =
         new PoolOptions()
             .setHttp1MaxSize(forCalls ? CALL_CONNECTIONS : CONTROL_CONNECTIONS)
+            .setHttp2MaxSize(HTTP2_CONNECTIONS)
             .setCleanerPeriod(10_000)
             .setMaxWaitQueueSize(
                 (int)

@@ -28,6 +28,9 @@ public final class HttpReply {
   /** How long a body that is not the point of the response may take. */
   private static final Duration AFTERTHOUGHT = Duration.ofSeconds(1);
 
+  /** HTTP/2's code for a stream that is no longer wanted. */
+  static final long CANCEL = 8;
+
   /** Hears that a body is over, unless it was given up before. */
   @FunctionalInterface
   public interface End {
@@ -43,6 +46,8 @@ public final class HttpReply {
   private Runnable cleanUp = () -> {};
   private Scheduler.Timer timer = Scheduler.Timer.NONE;
   private Scheduler.Timer lastCall = Scheduler.Timer.NONE;
+  private @Nullable Inflation inflation;
+  private long inflatedSinceEvent;
   private long timedEvent = -1;
   private boolean over;
 
@@ -72,7 +77,7 @@ public final class HttpReply {
     return response.statusCode();
   }
 
-  public boolean isSuccess() {
+  boolean isSuccess() {
     return status() / 100 == 2;
   }
 
@@ -113,7 +118,13 @@ public final class HttpReply {
 
   /** Reads an event stream. The framer keeps the last event id and the retry delay. */
   public SseFramer readEvents(SseFramer.Sink sink, End then) {
-    SseFramer events = new SseFramer(link.inbound().assembly(), sink);
+    SseFramer events =
+        new SseFramer(
+            link.inbound().assembly(),
+            (type, data, offset, length) -> {
+              inflatedSinceEvent = 0;
+              sink.event(type, data, offset, length);
+            });
     cleanUp = events::close;
     end = then;
     chunks =
@@ -169,10 +180,29 @@ public final class HttpReply {
   }
 
   private void read(Buffer chunk) {
-    McpException failure = over ? null : attempt(() -> chunks.accept(chunk.getBytes()));
+    McpException failure = over ? null : attempt(() -> decode(chunk.getBytes()));
     if (failure != null) {
       cutShort(failure);
     }
+  }
+
+  private void decode(byte[] bytes) {
+    String encoding =
+        requireNonNullElse(header("content-encoding"), "").strip().toLowerCase(Locale.ROOT);
+    if (encoding.isEmpty() || encoding.equals("identity")) {
+      chunks.accept(bytes);
+      return;
+    }
+    inflation = inflation != null ? inflation : new Inflation(encoding, link.faults());
+    inflation.feed(
+        bytes,
+        plain -> {
+          // Comments are not held, but a bomb of them would hold the event loop. Half leaves room
+          // for field names.
+          inflatedSinceEvent += plain.length;
+          link.inbound().assembly().checkSize(inflatedSinceEvent / 2);
+          chunks.accept(plain);
+        });
   }
 
   private @Nullable McpException attempt(Runnable step) {
@@ -206,7 +236,7 @@ public final class HttpReply {
   private void cutShort(@Nullable McpException failure) {
     if (!over) {
       finish(failure);
-      response.request().reset();
+      response.request().reset(CANCEL);
     }
   }
 
@@ -217,6 +247,9 @@ public final class HttpReply {
       lastCall.cancel();
       end.ended(failure);
       cleanUp.run();
+      if (inflation != null) {
+        inflation.close();
+      }
     }
   }
 }

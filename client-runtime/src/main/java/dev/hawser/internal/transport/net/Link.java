@@ -5,23 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
-import dev.hawser.api.ServerConfig;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.ServerScope;
-import dev.hawser.internal.base.Urls;
 import dev.hawser.internal.transport.Inbound;
 import dev.hawser.internal.transport.Transport;
 import dev.hawser.lifecycle.internal.Scheduler;
+import io.netty.handler.ssl.SslHandshakeTimeoutException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.net.URI;
-import java.nio.channels.ClosedChannelException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.OptionalLong;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
@@ -32,36 +27,15 @@ import org.jspecify.annotations.Nullable;
 public final class Link {
   private final Context loop;
   private final ServerScope scope;
-  private final Endpoint endpoint;
-  private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Access access;
   private @Nullable Inbound inbound;
   private volatile long lastHeard;
 
-  /**
-   * Makes a link, on any thread but Vert.x's own.
-   *
-   * @throws McpException {@code INVALID_CONFIG} if the URL cannot be dialled
-   */
-  public Link(ServerConfig target, ServerScope scope, Network network) {
-    URI url = target.url().orElseThrow();
-    Endpoint parsed = Endpoint.of(url);
-    if (parsed == null) {
-      throw scope
-          .faults()
-          .of(
-              ErrorCode.INVALID_CONFIG,
-              "the host or port of " + Urls.redacted(url) + " is not valid")
-          .build();
-    }
+  /** Makes a link, on any thread but Vert.x's own. */
+  public Link(Access access, ServerScope scope, Network network) {
+    this.access = access;
     this.scope = scope;
-    endpoint = parsed;
     loop = network.eventLoop();
-    String userInfo = Urls.rawUserInfo(url);
-    if (userInfo != null) {
-      headers.put("Authorization", "Basic " + Urls.basicCredentials(userInfo));
-    }
-    headers.put("User-Agent", "hawser");
-    headers.putAll(target.headers());
     heard();
   }
 
@@ -83,12 +57,16 @@ public final class Link {
   }
 
   public Endpoint endpoint() {
-    return endpoint;
+    return access.endpoint();
   }
 
-  /** Returns the configured headers, which go to this origin alone. */
-  public Map<String, String> headers() {
-    return headers;
+  public Access access() {
+    return access;
+  }
+
+  /** Begins one request's dealings with the credentials. */
+  public Authorization authorize(String method) {
+    return new Authorization(this, method);
   }
 
   public Vertx vertx() {
@@ -151,17 +129,17 @@ public final class Link {
       certificate |= root.getCause() instanceof CertificateException;
     }
     if (certificate
-        || (error instanceof SSLException && !(root instanceof ClosedChannelException))) {
+        || (root instanceof SSLException && !(root instanceof SslHandshakeTimeoutException))) {
       return faults()
           .of(
               ErrorCode.TLS,
-              "the TLS handshake with " + endpoint + " failed: " + faults().describe(root))
+              "the TLS handshake with " + endpoint() + " failed: " + faults().describe(root))
           .build();
     }
     return faults()
         .of(
             ErrorCode.CONNECT_FAILED,
-            "could not connect to " + endpoint + ": " + faults().describe(error))
+            "could not connect to " + endpoint() + ": " + faults().describe(error))
         .build();
   }
 

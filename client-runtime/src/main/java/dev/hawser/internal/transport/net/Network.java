@@ -1,10 +1,12 @@
 package dev.hawser.internal.transport.net;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.dns.AddressResolverOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,10 @@ public final class Network {
                   .setUseDaemonThread(true)
                   .setEventLoopPoolSize(
                       Math.max(1, Math.min(4, Runtime.getRuntime().availableProcessors() / 2)))
+                  .setAddressResolverOptions(
+                      new AddressResolverOptions()
+                          .setHostsRefreshPeriod(30)
+                          .setHostsRefreshPeriodUnit(SECONDS))
                   .setFileSystemOptions(
                       new FileSystemOptions()
                           .setClassPathResolvingEnabled(false)

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -108,7 +109,11 @@ public final class Refusal {
     return request + " got HTTP " + status + redirect + (said.isEmpty() ? "" : ": " + said);
   }
 
-  private boolean isUnauthorized() {
+  List<String> challenges() {
+    return List.copyOf(headers.getAll("www-authenticate"));
+  }
+
+  boolean isUnauthorized() {
     return status == 401 || status == 403;
   }
 

@@ -122,7 +122,7 @@ public final class LegacySseTransport implements Transport {
   private final class StreamObserver implements HttpExchange.Observer {
     @Override
     public void onResponse(HttpReply reply) {
-      if (reply.isSuccess() && reply.isEventStream()) {
+      if (reply.isEventStream()) {
         reply.readEvents(
             this::event,
             failure ->
@@ -131,8 +131,13 @@ public final class LegacySseTransport implements Transport {
                         ? failure
                         : link.lost("the event stream of " + link.endpoint() + " ended").build()));
       } else {
-        reply.readRefusal(refusal -> lose(refusal.toFailure().build()));
+        reply.readRefusal(this::onRefusal);
       }
+    }
+
+    @Override
+    public void onRefusal(Refusal refusal) {
+      lose(refusal.toFailure().build());
     }
 
     @Override
@@ -167,17 +172,14 @@ public final class LegacySseTransport implements Transport {
 
     @Override
     public void onResponse(HttpReply reply) {
-      if (reply.isSuccess()) {
-        // Whatever the body says, the reply comes on the stream.
-        reply.discard();
-        message.accepted();
-        inFlight.remove(message);
-      } else {
-        reply.readRefusal(this::refused);
-      }
+      // Whatever the body says, the reply comes on the stream.
+      reply.discard();
+      message.accepted();
+      inFlight.remove(message);
     }
 
-    private void refused(Refusal refusal) {
+    @Override
+    public void onRefusal(Refusal refusal) {
       if (!refusal.isReplyTo(message.id()) && refusal.rejectsSession(message.id())) {
         message.refused();
         inFlight.sessionLost(refusal.toLostSession());

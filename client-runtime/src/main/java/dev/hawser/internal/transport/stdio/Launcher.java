@@ -9,9 +9,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -35,13 +35,14 @@ final class Launcher {
               "the working directory " + faults.excerpt(directory.toString()) + " does not exist")
           .build();
     }
-    List<String> command = new ArrayList<>(config.command());
-    String program = command.get(0);
-    command.set(
-        0,
-        find(program, builder.environment().getOrDefault("PATH", ""), directory)
-            .orElseThrow(() -> notFound(program, faults))
-            .toString());
+    List<String> command;
+    try {
+      command =
+          resolve(config.command(), builder.environment(), directory)
+              .orElseThrow(() -> notFound(config.command().get(0), faults));
+    } catch (IllegalArgumentException e) {
+      throw faults.of(ErrorCode.INVALID_CONFIG, faults.describe(e)).build();
+    }
     try {
       return builder.command(command).directory(directory.toFile()).start();
     } catch (IOException e) {
@@ -49,6 +50,18 @@ final class Launcher {
           .of(ErrorCode.CONNECT_FAILED, "the command could not be started: " + faults.describe(e))
           .build();
     }
+  }
+
+  private static Optional<List<String>> resolve(
+      List<String> command, Map<String, String> environment, Path directory) {
+    if (File.separatorChar == '\\') {
+      return WindowsCommand.resolve(
+          command, environment, directory.toString(), file -> new File(file).isFile());
+    }
+    return find(command.get(0), environment.getOrDefault("PATH", ""), directory)
+        .map(
+            program ->
+                Stream.concat(Stream.of(program.toString()), command.stream().skip(1)).toList());
   }
 
   /** Searches the child's own PATH; {@link ProcessBuilder} would search the host's. */

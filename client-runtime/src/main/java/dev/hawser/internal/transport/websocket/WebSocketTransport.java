@@ -8,6 +8,7 @@ import dev.hawser.api.McpException;
 import dev.hawser.api.TransportKind;
 import dev.hawser.internal.transport.Outbound;
 import dev.hawser.internal.transport.Transport;
+import dev.hawser.internal.transport.net.Authorization;
 import dev.hawser.internal.transport.net.Link;
 import dev.hawser.internal.transport.net.Refusal;
 import dev.hawser.internal.wire.FrameBuffer;
@@ -38,6 +39,7 @@ public final class WebSocketTransport implements Transport {
 
   private final Link link;
   private final Set<Outbound> queue = new LinkedHashSet<>();
+  private final Authorization authorization;
   private @Nullable WebSocketClient client;
   private @Nullable WebSocket socket;
   private @Nullable FrameBuffer fragments;
@@ -45,6 +47,7 @@ public final class WebSocketTransport implements Transport {
 
   public WebSocketTransport(Link link) {
     this.link = link;
+    authorization = link.authorize("GET");
   }
 
   @Override
@@ -103,57 +106,69 @@ public final class WebSocketTransport implements Transport {
   }
 
   private void connect(CompletableFuture<Void> opened, boolean offerProtocol) {
-    if (client == null) {
-      int largest = link.scope().limits().maxMessageBytes();
-      client =
-          link.vertx()
-              .createWebSocketClient(
-                  new WebSocketClientOptions()
-                      .setConnectTimeout(link.connectTimeoutMillis())
-                      .setTcpKeepAlive(true)
-                      .setMaxFrameSize(largest)
-                      .setMaxMessageSize(largest)
-                      .setClosingTimeout(1));
-    }
-    WebSocketConnectOptions options =
-        link.endpoint().address(new WebSocketConnectOptions()).setAllowOriginHeader(false);
-    link.headers().forEach(options::putHeader);
-    if (offerProtocol) {
-      options.setSubProtocols(List.of("mcp"));
-    }
-    client
-        .connect(options)
-        .onComplete(
-            connected -> {
-              listen(connected);
-              opened.complete(null);
-            },
-            error -> {
-              // Netty fails a handshake in which the server selects no subprotocol, which RFC 6455
-              // allows.
-              if (offerProtocol
-                  && !over
-                  && String.valueOf(error.getMessage()).contains("subprotocol")) {
-                connect(opened, false);
-              } else {
-                opened.completeExceptionally(upgradeFailure(error));
-              }
-            });
+    authorization.headers(
+        link.endpoint(),
+        headers -> {
+          if (over) {
+            return;
+          }
+          WebSocketConnectOptions options =
+              link.access()
+                  .address(link.endpoint(), new WebSocketConnectOptions())
+                  .setAllowOriginHeader(false);
+          headers.forEach(options::putHeader);
+          if (offerProtocol) {
+            options.setSubProtocols(List.of("mcp"));
+          }
+          client()
+              .connect(options)
+              .onComplete(
+                  connected -> {
+                    listen(connected);
+                    opened.complete(null);
+                  },
+                  error -> upgradeFailed(error, opened, offerProtocol));
+        },
+        opened::completeExceptionally);
   }
 
-  private McpException upgradeFailure(Throwable error) {
+  private WebSocketClient client() {
+    if (client == null) {
+      int largest = link.scope().limits().maxMessageBytes();
+      WebSocketClientOptions options =
+          new WebSocketClientOptions()
+              .setConnectTimeout(link.connectTimeoutMillis())
+              .setMaxFrameSize(largest)
+              .setMaxMessageSize(largest)
+              .setClosingTimeout(1);
+      link.access().configure(options);
+      client = link.vertx().createWebSocketClient(options);
+    }
+    return client;
+  }
+
+  private void upgradeFailed(
+      Throwable error, CompletableFuture<Void> opened, boolean offeredProtocol) {
     if (error instanceof UpgradeRejectedException rejected) {
       byte[] body = rejected.getBody() == null ? new byte[0] : rejected.getBody().getBytes();
-      return new Refusal(
+      Refusal refusal =
+          new Refusal(
               link,
               rejected.getStatus(),
               rejected.getHeaders(),
               "the WebSocket upgrade of " + link.endpoint(),
-              body)
-          .toFailure()
-          .build();
+              body);
+      authorization.refused(
+          link.endpoint(),
+          refusal,
+          () -> connect(opened, offeredProtocol),
+          () -> opened.completeExceptionally(refusal.toFailure().build()));
+    } else if (offeredProtocol && String.valueOf(error.getMessage()).contains("subprotocol")) {
+      // Netty fails a handshake in which the server selects no subprotocol, which RFC 6455 allows.
+      connect(opened, false);
+    } else {
+      opened.completeExceptionally(link.dialFailure(error));
     }
-    return link.dialFailure(error);
   }
 
   private void listen(WebSocket connected) {

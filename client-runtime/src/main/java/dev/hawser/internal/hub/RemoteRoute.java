@@ -1,0 +1,88 @@
+package dev.hawser.internal.hub;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.TransportKind;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.transport.Transport;
+import dev.hawser.internal.transport.TransportFactory;
+import dev.hawser.internal.transport.http.StreamableHttpTransport;
+import dev.hawser.internal.transport.net.Access;
+import dev.hawser.internal.transport.net.Authorizer;
+import dev.hawser.internal.transport.net.Link;
+import dev.hawser.internal.transport.net.Network;
+import dev.hawser.internal.transport.sse.LegacySseTransport;
+import dev.hawser.internal.transport.stdio.HeadersCommand;
+import dev.hawser.internal.transport.websocket.WebSocketTransport;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** The way to a server at a URL. */
+final class RemoteRoute implements TransportFactory.Route {
+  private final ServerConfig target;
+  private final ServerScope scope;
+  private final Network network;
+  private final Executor blockingThreads;
+  private final @Nullable HeadersCommand helper;
+  private final Authorizer authorizer;
+  private volatile @Nullable Access access;
+
+  RemoteRoute(
+      ServerConfig target,
+      ServerScope scope,
+      Network network,
+      Executor blockingThreads,
+      Executor callbacks) {
+    this.target = target;
+    this.scope = scope;
+    this.network = network;
+    this.blockingThreads = blockingThreads;
+    helper =
+        target.headersHelper().isEmpty()
+            ? null
+            : new HeadersCommand(target, scope, blockingThreads);
+    authorizer =
+        new Authorizer(
+            scope,
+            helper == null ? null : helper::run,
+            target.credentials().orElse(null),
+            callbacks);
+  }
+
+  @Override
+  public CompletableFuture<?> admit() {
+    // Only TLS material is read from files, which may block.
+    Executor reader = target.tls().isPresent() ? blockingThreads : Runnable::run;
+    return CompletableFuture.runAsync(() -> access = new Access(target, scope, authorizer), reader)
+        .thenCompose(checked -> authorizer.start());
+  }
+
+  @Override
+  public Transport create(TransportKind kind) {
+    Link link = new Link(requireNonNull(access), scope, network);
+    return switch (kind) {
+      case HTTP -> new StreamableHttpTransport(link);
+      case SSE -> new LegacySseTransport(link);
+      case WEBSOCKET -> new WebSocketTransport(link);
+      case STDIO -> throw new IllegalArgumentException("A URL cannot be reached over stdio");
+    };
+  }
+
+  @Override
+  public @Nullable String tlsIdentity() {
+    return requireNonNull(access).tlsIdentity();
+  }
+
+  @Override
+  public String credentials() {
+    return authorizer.digest() + tlsIdentity();
+  }
+
+  @Override
+  public CompletableFuture<Void> close() {
+    return helper == null ? completedFuture(null) : helper.stop();
+  }
+}

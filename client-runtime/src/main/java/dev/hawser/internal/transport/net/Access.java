@@ -1,0 +1,167 @@
+package dev.hawser.internal.transport.net;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.Provenance;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.TlsConfig;
+import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.base.Urls;
+import dev.hawser.tls.internal.BadMaterial;
+import dev.hawser.tls.internal.TlsMaterial;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.ClientOptionsBase;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.ProxyOptions;
+import io.vertx.core.net.TrustOptions;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one attempt reaches a remote server: its URL, TLS material, proxy and credentials. Immutable.
+ */
+public final class Access {
+  private final Endpoint endpoint;
+  private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final @Nullable TlsMaterial tls;
+  private final @Nullable String serverName;
+  private final @Nullable ProxyOptions proxy;
+  private final Authorizer authorizer;
+
+  /**
+   * Checks the target and reads its TLS files. It blocks, and dials nothing.
+   *
+   * @throws McpException {@code INVALID_CONFIG} or {@code TLS}
+   */
+  public Access(ServerConfig target, ServerScope scope, Authorizer authorizer) {
+    URI url = target.url().orElseThrow();
+    Endpoint parsed = Endpoint.of(url);
+    if (parsed == null) {
+      throw scope
+          .faults()
+          .of(
+              ErrorCode.INVALID_CONFIG,
+              "the host or port of " + Urls.redacted(url) + " is not valid")
+          .build();
+    }
+    this.authorizer = authorizer;
+    endpoint = parsed;
+    tls = target.tls().map(config -> load(config, target.provenance(), scope)).orElse(null);
+    serverName = target.tls().flatMap(TlsConfig::serverName).orElse(null);
+    String proxyUrl =
+        target
+            .proxy()
+            .map(URI::toString)
+            .orElseGet(
+                () ->
+                    target.usesSystemProxy()
+                        ? ProxyChoice.choose(parsed, System::getenv, System::getProperty)
+                        : null);
+    proxy = proxyUrl == null ? null : proxyOptions(proxyUrl, scope.faults());
+    String userInfo = Urls.rawUserInfo(url);
+    if (userInfo != null) {
+      headers.put("Authorization", "Basic " + Urls.basicCredentials(userInfo));
+    }
+    headers.put("User-Agent", "hawser");
+    headers.putAll(target.headers());
+  }
+
+  public @Nullable String tlsIdentity() {
+    return tls == null ? null : tls.digest();
+  }
+
+  Endpoint endpoint() {
+    return endpoint;
+  }
+
+  Authorizer authorizer() {
+    return authorizer;
+  }
+
+  /** Returns the fixed headers, with a grant's on top. They go to this origin alone. */
+  Map<String, String> headers(Authorizer.Grant grant) {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(headers);
+    grant.headers().forEach((name, value) -> all.put(name, value));
+    all.replaceAll((name, value) -> value.strip());
+    return all;
+  }
+
+  /**
+   * Sets up a client's sockets. Host names are always verified, which is Vert.x's default for HTTP.
+   */
+  public void configure(ClientOptionsBase options) {
+    options.setProxyOptions(proxy).setTcpKeepAlive(true).setSsl(endpoint.isSecure());
+    if (serverName != null) {
+      options.setSslEngineOptions(new NamedEngines(serverName));
+    }
+    options.setEnabledSecureTransportProtocols(Set.of("TLSv1.2", "TLSv1.3"));
+    Optional.ofNullable(tls)
+        .map(TlsMaterial::trust)
+        .map(TrustOptions::wrap)
+        .ifPresent(options::setTrustOptions);
+    Optional.ofNullable(tls)
+        .map(TlsMaterial::identity)
+        .map(KeyCertOptions::wrap)
+        .ifPresent(options::setKeyCertOptions);
+  }
+
+  /** Fills in where a request goes. */
+  public <T extends RequestOptions> T address(Endpoint to, T options) {
+    options.setSsl(to.isSecure()).setHost(to.host()).setPort(to.port()).setURI(to.pathAndQuery());
+
+    return options;
+  }
+
+  private static TlsMaterial load(TlsConfig config, Provenance provenance, ServerScope scope) {
+    if (provenance == Provenance.UNMANAGED) {
+      throw scope
+          .faults()
+          .of(
+              ErrorCode.INVALID_CONFIG,
+              "TLS settings are accepted only from the host's code and from managed configuration")
+          .build();
+    }
+    try {
+      return TlsMaterial.load(config, Instant.ofEpochMilli(scope.scheduler().epochMillis()));
+    } catch (BadMaterial e) {
+      throw scope
+          .faults()
+          .of(ErrorCode.TLS, "its TLS material is refused: " + e.getMessage())
+          .build();
+    }
+  }
+
+  private static ProxyOptions proxyOptions(String text, Faults faults) {
+    try {
+      URI url = new URI(text);
+      Endpoint address = "http".equalsIgnoreCase(url.getScheme()) ? Endpoint.of(url) : null;
+      if (address != null) {
+        faults.secrets().learn(url);
+        ProxyOptions options = new ProxyOptions().setHost(address.host()).setPort(address.port());
+        String[] user = requireNonNullElse(Urls.rawUserInfo(url), "").split(":", 2);
+        return user[0].isEmpty()
+            ? options
+            : options
+                .setUsername(Urls.decode(user[0]))
+                .setPassword(user.length == 2 ? Urls.decode(user[1]) : "");
+      }
+    } catch (URISyntaxException malformed) {
+      // Refused below, without quoting what may hold a password.
+    }
+    throw faults
+        .of(
+            ErrorCode.INVALID_CONFIG,
+            "its proxy is not a URL of the form http://[user:password@]host[:port]")
+        .build();
+  }
+}

@@ -1,0 +1,147 @@
+package dev.hawser.internal.transport.stdio;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.wire.JsonReader;
+import dev.hawser.lifecycle.internal.Scheduler;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
+
+/**
+ * Runs a server's {@code headersHelper}. What it prints may be secret, so no error quotes any of
+ * it.
+ */
+public final class HeadersCommand {
+  private static final int MOST_OUTPUT = 64 << 10;
+
+  private final ServerConfig command;
+  private final ServerScope scope;
+  private final Executor threads;
+  private final Set<ProcessTree> running = ConcurrentHashMap.newKeySet();
+
+  private CompletableFuture<Void> launching = completedFuture(null);
+  private boolean stopped;
+
+  /** Prepares the command. The executor must give each task a thread at once. */
+  public HeadersCommand(ServerConfig target, ServerScope scope, Executor threads) {
+    this.command =
+        ServerConfig.stdio(target.name(), target.headersHelper())
+            .inheritEnv(target.inheritsEnv())
+            .env("MCP_SERVER_NAME", target.name())
+            .build();
+    this.scope = scope;
+    this.threads = threads;
+  }
+
+  /** Runs it afresh. */
+  public synchronized CompletableFuture<Map<String, String>> run() {
+    if (stopped) {
+      return failedFuture(failure("was not run, since the connection is ending").build());
+    }
+    CompletableFuture<Void> started = new CompletableFuture<>();
+    launching = started;
+    return CompletableFuture.supplyAsync(
+            () -> {
+              try {
+                return collect(Launcher.start(command, scope.faults()));
+              } finally {
+                started.complete(null);
+              }
+            },
+            threads)
+        .thenCompose(headers -> headers);
+  }
+
+  /** Ends any run that is under way, and allows no more. */
+  public synchronized CompletableFuture<Void> stop() {
+    stopped = true;
+    return launching.thenCompose(
+        started ->
+            CompletableFuture.allOf(
+                running.stream().map(this::end).toArray(CompletableFuture<?>[]::new)));
+  }
+
+  private CompletableFuture<Map<String, String>> collect(Process process) {
+    ProcessTree tree = new ProcessTree(process.toHandle());
+    running.add(tree);
+    ExitHook.add(tree);
+    threads.execute(() -> discardStderr(process));
+    CompletableFuture<Map<String, String>> headers =
+        CompletableFuture.supplyAsync(() -> read(process), threads);
+    Duration limit = scope.timeouts().helper();
+    Scheduler.Timer deadline =
+        scope
+            .scheduler()
+            .schedule(
+                limit,
+                () ->
+                    headers.completeExceptionally(
+                        failure("did not finish within " + Faults.text(limit)).build()));
+    return headers.whenComplete(
+        (printed, error) -> {
+          deadline.cancel();
+          end(tree);
+        });
+  }
+
+  private CompletableFuture<Void> end(ProcessTree tree) {
+    return tree.terminate(scope.scheduler(), scope.timeouts().stop())
+        .thenRun(
+            () -> {
+              running.remove(tree);
+              ExitHook.remove(tree);
+            });
+  }
+
+  private Map<String, String> read(Process process) {
+    try (InputStream stdout = process.getInputStream()) {
+      process.getOutputStream().close();
+      byte[] output = stdout.readNBytes(MOST_OUTPUT + 1);
+      if (output.length > MOST_OUTPUT) {
+        throw failure("printed more than 64 KiB").build();
+      }
+      int code = process.waitFor();
+      if (code != 0) {
+        throw failure("exited with code " + code).exitCode(code).build();
+      }
+      if (JsonReader.parse(output) instanceof JsonObject object
+          && object.values().stream().allMatch(String.class::isInstance)) {
+        return object.keySet().stream()
+            .collect(Collectors.toMap(name -> name, name -> requireNonNull(object.string(name))));
+      }
+    } catch (IOException | IllegalArgumentException notJson) {
+      // Reported below, without the parser's quotation.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw failure("did not print a JSON object of strings").build();
+  }
+
+  private static void discardStderr(Process process) {
+    try (InputStream stderr = process.getErrorStream()) {
+      stderr.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException closed) {
+      // The same as its end.
+    }
+  }
+
+  private McpException.Builder failure(String what) {
+    return scope.faults().of(ErrorCode.CONNECT_FAILED, "the headers helper " + what);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.hawser;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.hawser.api.CallOptions;
+import dev.hawser.api.McpClient;
+import dev.hawser.api.McpConnection;
+import dev.hawser.api.McpException;
+import dev.hawser.api.Phase;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.WireListener;
+import dev.hawser.fixture.Checks;
+import dev.hawser.fixture.ClientFixture;
+import dev.hawser.lifecycle.LifecycleStores;
+import dev.hawser.testkit.HttpAnswer;
+import dev.hawser.testkit.TestServer;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Secrets are put everywhere that they can be, and servers echo them everywhere that they can. */
+class CanaryTest extends ClientFixture {
+  private static final String ECHOED =
+      "canary-header canary-query canary-password canary-helper canary-hook canary-call "
+          + Base64.getEncoder().encodeToString("crew:canary-password".getBytes(UTF_8));
+
+  private final StringBuffer shown = new StringBuffer();
+
+  @Test
+  void noSecretReachesALogEventErrorToStringTraceOrStore(@TempDir Path folder) throws IOException {
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    PrintStream stderr = System.err;
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try (McpClient watched =
+        Hawser.builder()
+            .namespace("tests")
+            .lifecycleStore(LifecycleStores.sqlite(folder.resolve("state.db")))
+            .listener(events)
+            .wireListener(
+                new WireListener() {
+                  @Override
+                  public void onSent(String server, String message) {
+                    show(message);
+                  }
+
+                  @Override
+                  public void onReceived(String server, String message) {
+                    show(message);
+                  }
+                })
+            .build()) {
+      provokeRemote(watched);
+      provokeChild(watched);
+      show(watched.storedLifecycles());
+    } finally {
+      System.setErr(stderr);
+    }
+    events.phases.forEach(change -> change.cause().ifPresent(this::showFailure));
+    show(
+        List.of(
+            events.phases,
+            events.deviations,
+            log.toString(UTF_8),
+            Files.readString(folder.resolve("state.db"), ISO_8859_1)));
+
+    assertThat(log.toString(UTF_8)).as("the log").contains("***");
+    assertThat(shown.toString())
+        .contains("*** *** *** *** *** *** ***", "stderr ends with: ***")
+        .doesNotContain("canary", ECHOED.substring(ECHOED.lastIndexOf(' ') + 1));
+  }
+
+  private void provokeRemote(McpClient watched) {
+    TestServer server = own(TestServer.builder().start());
+    ServerConfig config =
+        ServerConfig.remote(
+                "remote",
+                URI.create(
+                    server.httpUrl().toString().replace("//", "//crew:canary-password@")
+                        + "?key=canary-query"))
+            .header("X-Api-Key", "canary-header")
+            .headersHelper(List.of("echo", "{\"X-Token\":\"Bearer canary-helper\"}"))
+            .credentials((method, url) -> completedFuture(Map.of("X-Hook", "canary-hook")))
+            .build();
+    McpConnection connection = watched.connect(config);
+    CallOptions options = CallOptions.builder().header("X-Call", "canary-call").build();
+    server.interceptOnce("tools/call", HttpAnswer.status(500).body("text/html", ECHOED));
+    // The excerpt's end falls inside a secret.
+    server.interceptOnce(
+        "tools/call", HttpAnswer.status(500).body("text/html", "x".repeat(192) + ECHOED));
+    server.interceptOnce("tools/call", HttpAnswer.status(200).body("text/html", ECHOED));
+    server.once(
+        "tools/call",
+        call -> {
+          call.sendRaw(ECHOED);
+          call.fail(-32000, ECHOED, Map.of(ECHOED, List.of(ECHOED)));
+        });
+    for (int i = 0; i < 4; i++) {
+      showFailure(
+          catchThrowableOfType(
+              McpException.class, () -> connection.callTool("echo", Map.of(), options)));
+    }
+    server.stop();
+    connection.awaitPhase(Phase.RECONNECTING, Checks.PATIENCE);
+    show(List.of(config, options, connection, connection.lifecycle(), connection.catalog()));
+  }
+
+  private void provokeChild(McpClient watched) {
+    ServerConfig config =
+        ServerConfig.stdio("child", "sh", "-c", "echo $PLAIN; echo $PLAIN >&2; exit 1")
+            .env("PLAIN", "canary-env")
+            .build();
+    showFailure(catchThrowableOfType(McpException.class, () -> watched.connect(config)));
+    show(config);
+  }
+
+  private void showFailure(McpException failure) {
+    StringWriter trace = new StringWriter();
+    failure.printStackTrace(new PrintWriter(trace));
+    show(List.of(trace, failure.rpcError(), failure.stderrTail()));
+  }
+
+  private void show(Object anything) {
+    shown.append(anything).append('\n');
+  }
+}

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.hawser</groupId>
+    <artifactId>hawser-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>hawser-tls</artifactId>
+  <description>Checks and loads TLS material.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.hawser</groupId>
+      <artifactId>hawser-client-api</artifactId>
+    </dependency>
+  </dependencies>
+</project>
