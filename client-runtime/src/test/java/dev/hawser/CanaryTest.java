@@ -96,6 +96,13 @@ class CanaryTest extends ClientFixture {
             .credentials((method, url) -> completedFuture(Map.of("X-Hook", "canary-hook")))
             .build();
     McpConnection connection = watched.connect(config);
+    // More values of calls than are remembered must not push out a secret that is in use.
+    for (int i = 0; i < 300; i++) {
+      connection.callTool(
+          "fail",
+          Map.of(),
+          CallOptions.builder().header("X-Request", "request-number-" + i).build());
+    }
     CallOptions options = CallOptions.builder().header("X-Call", "canary-call").build();
     server.interceptOnce("tools/call", HttpAnswer.status(500).body("text/html", ECHOED));
     // The excerpt's end falls inside a secret.
@@ -113,6 +120,9 @@ class CanaryTest extends ClientFixture {
           catchThrowableOfType(
               McpException.class, () -> connection.callTool("echo", Map.of(), options)));
     }
+    server.interceptOnce(
+        "tools/call", HttpAnswer.status(307).header("location", "/login/canary-query"));
+    showFailure(catchThrowableOfType(McpException.class, () -> echo(connection, "")));
     server.stop();
     connection.awaitPhase(Phase.RECONNECTING, Checks.PATIENCE);
     show(List.of(config, options, connection, connection.lifecycle(), connection.catalog()));

@@ -3,6 +3,7 @@ package dev.hawser;
 import static dev.hawser.fixture.Checks.eventually;
 import static dev.hawser.fixture.Checks.fails;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hawser.api.CachePolicy;
@@ -14,6 +15,7 @@ import dev.hawser.api.McpConnection;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.Timeouts;
 import dev.hawser.api.TransportKind;
+import dev.hawser.api.model.ToolResult;
 import dev.hawser.fixture.Checks;
 import dev.hawser.fixture.ClientFixture;
 import dev.hawser.fixture.Fronts;
@@ -22,7 +24,9 @@ import dev.hawser.testkit.HttpAnswer;
 import dev.hawser.testkit.Received;
 import dev.hawser.testkit.TestServer;
 import io.vertx.core.http.HttpServerRequest;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,12 +35,14 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class CredentialsTest extends ClientFixture {
   @TempDir Path folder;
@@ -139,6 +145,61 @@ class CredentialsTest extends ClientFixture {
         .hasNoCause();
 
     assertThat(server.received()).isEmpty();
+  }
+
+  @Test
+  void whatAHelperForksNeitherHoldsItUpNorOutlivesIt() throws IOException {
+    Path pid = folder.resolve("pid");
+
+    client.connect(
+        Way.config(TransportKind.HTTP, server)
+            .headersHelper(
+                List.of(
+                    "sh", "-c", "sleep 600 & echo $! > \"$0\"; sleep 1; echo {}", pid.toString()))
+            .build());
+
+    long forked = Long.parseLong(Files.readString(pid).strip());
+    eventually(
+        () ->
+            assertThat(ProcessHandle.of(forked).flatMap(process -> process.info().command()))
+                .isEmpty());
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"HTTP", "SSE"})
+  void aHookThatFailsOnceCostsNoGenerationAndACallThatAwaitsItsRenewalIsUnsent(
+      TransportKind transport) {
+    AtomicBoolean broken = new AtomicBoolean();
+    CompletableFuture<Void> challenged = new CompletableFuture<>();
+    McpConnection connection =
+        client.connect(
+            Way.config(transport, server)
+                .credentials(
+                    new Credentials() {
+                      @Override
+                      public CompletionStage<Map<String, String>> headers(String method, URI url) {
+                        return broken.getAndSet(false)
+                            ? failedFuture(new IOException("vault is busy"))
+                            : completedFuture(Map.of());
+                      }
+
+                      @Override
+                      public CompletionStage<Boolean> onChallenge(Challenge challenge) {
+                        challenged.complete(null);
+                        return new CompletableFuture<>();
+                      }
+                    })
+                .build());
+
+    broken.set(true);
+    assertThat(echo(connection, "second try")).isEqualTo("second try");
+    assertThat(connection.lifecycle().generation()).isEqualTo(1);
+
+    server.interceptOnce("tools/call", HttpAnswer.status(401));
+    CompletableFuture<ToolResult> call = connection.async().callTool("echo", Map.of());
+    challenged.join();
+    call.cancel(true);
+    fails(ErrorCode.CANCELLED, Delivery.NOT_SENT, call::join);
   }
 
   @Test

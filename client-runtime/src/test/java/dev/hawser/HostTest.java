@@ -19,10 +19,12 @@ import dev.hawser.api.TransportKind;
 import dev.hawser.api.WireListener;
 import dev.hawser.fixture.Checks;
 import dev.hawser.fixture.ClientFixture;
+import dev.hawser.fixture.Recorder;
 import dev.hawser.fixture.Way;
 import dev.hawser.lifecycle.LifecycleStores;
 import dev.hawser.testkit.TestServer;
 import io.vertx.core.Vertx;
+import java.lang.ref.WeakReference;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +35,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** How the client sits in its host: threads, listeners and settings. */
 class HostTest extends ClientFixture {
@@ -173,6 +177,27 @@ class HostTest extends ClientFixture {
     assertThat(wire.stream().filter(line -> line.contains("it is ***")).map(line -> line.charAt(0)))
         .containsExactly('>', '<');
     assertThat(wire).noneMatch(line -> line.contains("canary"));
+  }
+
+  @ParameterizedTest
+  @EnumSource(TransportKind.class)
+  void aClosedClientIsNotKeptAliveByAnything(TransportKind transport) {
+    WeakReference<Recorder> listener =
+        useAndClose(Way.config(transport, own(TestServer.builder().start())).build());
+
+    eventually(
+        () -> {
+          System.gc();
+          assertThat(listener.get()).isNull();
+        });
+  }
+
+  private static WeakReference<Recorder> useAndClose(ServerConfig config) {
+    Recorder listener = new Recorder();
+    try (McpClient brief = Hawser.builder().listener(listener).build()) {
+      echo(brief.connect(config), "hi");
+    }
+    return new WeakReference<>(listener);
   }
 
   @Test

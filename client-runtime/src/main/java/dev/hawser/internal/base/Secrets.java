@@ -26,27 +26,31 @@ public final class Secrets {
 
   private static final int SHORTEST_IF_NAMED = 4;
 
-  /** Tokens rotate, so only the latest are kept, beside those of the first configuration. */
+  /**
+   * Tokens rotate, so only the latest of each kind are kept, beside those of the first
+   * configuration.
+   */
   private static final int LEARNED_KEPT = 256;
 
   private final Set<String> configured;
-  private final Set<String> learned = new LinkedHashSet<>();
+  private final Set<String> ofAttempts = new LinkedHashSet<>();
+  private final Set<String> ofRequests = new LinkedHashSet<>();
   private volatile List<String> longestFirst = List.of();
 
   public Secrets(ServerConfig config) {
     configured = of(config);
-    remember(configured);
+    remember(ofAttempts, configured);
   }
 
   /** Adds the secrets of a configuration that a resolver supplied. */
   public void learn(ServerConfig config) {
-    remember(of(config));
+    remember(ofAttempts, of(config));
   }
 
   /** Adds the values of headers from a helper, a hook or a call. */
   public void learn(Map<String, String> headers) {
     if (!headers.isEmpty()) {
-      remember(addHeaders(new LinkedHashSet<>(), headers));
+      remember(ofRequests, addHeaders(new LinkedHashSet<>(), headers));
     }
   }
 
@@ -54,10 +58,10 @@ public final class Secrets {
   public void learn(URI url) {
     Set<String> secrets = new LinkedHashSet<>();
     addUrl(secrets, url);
-    remember(secrets);
+    remember(ofAttempts, secrets);
   }
 
-  private synchronized void remember(Set<String> secrets) {
+  private synchronized void remember(Set<String> learned, Set<String> secrets) {
     boolean known = learned.containsAll(secrets);
     learned.removeAll(secrets);
     learned.addAll(secrets);
@@ -68,7 +72,8 @@ public final class Secrets {
       learned.remove(learned.iterator().next());
     }
     longestFirst =
-        Stream.concat(configured.stream(), learned.stream())
+        Stream.of(configured, ofAttempts, ofRequests)
+            .flatMap(Set::stream)
             .distinct()
             .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();

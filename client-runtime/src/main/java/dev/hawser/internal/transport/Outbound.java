@@ -31,6 +31,7 @@ public abstract class Outbound {
 
   private State state = State.QUEUED;
   private boolean refused;
+  private boolean unwanted;
 
   /** Returns the request's id, or 0 for a message that wants no reply. */
   public abstract long id();
@@ -65,12 +66,21 @@ public abstract class Outbound {
     refused = true;
   }
 
+  /**
+   * Records proof that the server did not act, for a transport that may {@link #begin} the message
+   * again.
+   */
+  public final synchronized void requeue() {
+    state = unwanted ? State.WITHDRAWN : State.QUEUED;
+  }
+
   public final synchronized boolean wasRefused() {
     return refused;
   }
 
   /** Stops the message if it has not begun, and says how far it got. */
   public final synchronized Delivery withdraw() {
+    unwanted = true;
     if (state == State.QUEUED) {
       state = State.WITHDRAWN;
     }

@@ -102,8 +102,7 @@ final class Post implements HttpExchange.Observer {
 
   @Override
   public void onFailure(McpException failure) {
-    boolean dialFailed =
-        failure.code() == ErrorCode.CONNECT_FAILED || failure.code() == ErrorCode.TLS;
+    boolean dialFailed = Link.isDialFailure(failure);
     if (resuming) {
       fail(
           link.lost(

@@ -2,7 +2,6 @@ package dev.hawser.internal.transport.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.internal.base.Backoff;
@@ -95,7 +94,7 @@ final class PushStream implements HttpExchange.Observer {
 
   @Override
   public void onFailure(McpException failure) {
-    if (failure.delivery() == Delivery.NOT_SENT && inFlight.dialFailed(failure)) {
+    if (Link.isDialFailure(failure) && inFlight.dialFailed(failure)) {
       return;
     }
     reopenLater();

@@ -32,9 +32,12 @@ public final class Authorization {
         (granted, error) -> {
           grant = granted;
           if (error == null) {
+            // For each request, so that a secret which is in use is never among the forgotten.
+            link.faults().secrets().learn(granted.headers());
             then.accept(link.access().headers(granted));
           } else {
-            otherwise.accept(link.faults().unwrap(error));
+            otherwise.accept(
+                link.faults().unwrap(error).toBuilder().cause(new NoCredentials()).build());
           }
         });
   }

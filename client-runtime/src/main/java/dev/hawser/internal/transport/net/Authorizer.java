@@ -130,7 +130,7 @@ public final class Authorizer {
                 .build();
           }
         });
-    scope.faults().secrets().learn(headers);
+
     latest = Collections.unmodifiableMap(headers);
     return latest;
   }

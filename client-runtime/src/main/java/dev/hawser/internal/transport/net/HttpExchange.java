@@ -146,14 +146,15 @@ public final class HttpExchange {
     // In TLS 1.3 a server refuses our certificate only after we think that the handshake is over.
     McpException asDial = link.dialFailure(error);
     boolean refusedCertificate =
-        asDial.code() == ErrorCode.TLS
+        lane != Outbound.Lane.CALL
+            && asDial.code() == ErrorCode.TLS
             && (error instanceof SSLHandshakeException
                 || error.getCause() instanceof SSLHandshakeException);
     return refusedCertificate
         ? asDial
         : link.lost(
                 "the connection to "
-                    + to
+                    + show(to)
                     + " broke before a response came: "
                     + link.faults().describe(error))
             .build();
@@ -185,7 +186,7 @@ public final class HttpExchange {
   }
 
   private void received(HttpClientResponse response, Endpoint from, int redirects) {
-    HttpReply head = new HttpReply(pools, response, method + " " + from);
+    HttpReply head = new HttpReply(pools, response, method + " " + show(from));
     String location = response.getHeader("location");
     boolean moved =
         MOVED.contains(response.statusCode()) && (message == null || lane != Outbound.Lane.CALL);
@@ -208,6 +209,9 @@ public final class HttpExchange {
       observer.onResponse(head);
     } else {
       reply = head;
+      if (message != null && redirects == 0 && (head.status() == 401 || head.status() == 403)) {
+        message.requeue();
+      }
       head.readRefusal(
           refusal ->
               authorization.refused(
@@ -220,6 +224,11 @@ public final class HttpExchange {
                     }
                   }));
     }
+  }
+
+  /** A server may have chosen the path, so it is the server's text. */
+  private String show(Endpoint endpoint) {
+    return link.faults().excerpt(endpoint.toString());
   }
 
   private void fail(McpException failure) {

@@ -143,6 +143,15 @@ public final class Link {
         .build();
   }
 
+  /**
+   * Returns whether a failure says that the server cannot be reached, rather than that one request
+   * failed.
+   */
+  public static boolean isDialFailure(McpException failure) {
+    return (failure.code() == ErrorCode.CONNECT_FAILED || failure.code() == ErrorCode.TLS)
+        && !(failure.getCause() instanceof NoCredentials);
+  }
+
   /** Describes a connection that broke after something may have been sent. */
   public McpException.Builder lost(String what) {
     return faults().of(ErrorCode.CONNECTION_LOST, what).delivery(Delivery.UNKNOWN);

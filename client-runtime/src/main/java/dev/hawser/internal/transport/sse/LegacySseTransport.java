@@ -191,7 +191,7 @@ public final class LegacySseTransport implements Transport {
 
     @Override
     public void onFailure(McpException failure) {
-      if (failure.code() == ErrorCode.CONNECT_FAILED || failure.code() == ErrorCode.TLS) {
+      if (Link.isDialFailure(failure)) {
         lose(failure);
       } else {
         message.failed(failure);

@@ -3,6 +3,7 @@ package dev.hawser.internal.transport.stdio;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
@@ -12,9 +13,9 @@ import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.wire.JsonReader;
 import dev.hawser.lifecycle.internal.Scheduler;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +30,7 @@ import java.util.stream.Collectors;
  */
 public final class HeadersCommand {
   private static final int MOST_OUTPUT = 64 << 10;
+  private static final long POLL_MILLIS = 25;
 
   private final ServerConfig command;
   private final ServerScope scope;
@@ -81,9 +83,9 @@ public final class HeadersCommand {
     ProcessTree tree = new ProcessTree(process.toHandle());
     running.add(tree);
     ExitHook.add(tree);
-    threads.execute(() -> discardStderr(process));
+
     CompletableFuture<Map<String, String>> headers =
-        CompletableFuture.supplyAsync(() -> read(process), threads);
+        CompletableFuture.supplyAsync(() -> read(process, tree), threads);
     Duration limit = scope.timeouts().helper();
     Scheduler.Timer deadline =
         scope
@@ -109,14 +111,10 @@ public final class HeadersCommand {
             });
   }
 
-  private Map<String, String> read(Process process) {
-    try (InputStream stdout = process.getInputStream()) {
-      process.getOutputStream().close();
-      byte[] output = stdout.readNBytes(MOST_OUTPUT + 1);
-      if (output.length > MOST_OUTPUT) {
-        throw failure("printed more than 64 KiB").build();
-      }
-      int code = process.waitFor();
+  private Map<String, String> read(Process process, ProcessTree tree) {
+    try {
+      byte[] output = outputOf(process, tree);
+      int code = process.exitValue();
       if (code != 0) {
         throw failure("exited with code " + code).exitCode(code).build();
       }
@@ -133,12 +131,26 @@ public final class HeadersCommand {
     throw failure("did not print a JSON object of strings").build();
   }
 
-  private static void discardStderr(Process process) {
-    try (InputStream stderr = process.getErrorStream()) {
-      stderr.transferTo(OutputStream.nullOutputStream());
-    } catch (IOException closed) {
-      // The same as its end.
+  /**
+   * Polls until the exit, since something that the helper forked may hold the pipes open for ever.
+   */
+  private byte[] outputOf(Process process, ProcessTree tree)
+      throws IOException, InterruptedException {
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
+    try (InputStream stdout = process.getInputStream();
+        InputStream stderr = process.getErrorStream()) {
+      process.getOutputStream().close();
+      for (boolean exited = false; !exited; ) {
+        tree.survey();
+        exited = process.waitFor(POLL_MILLIS, MILLISECONDS);
+        stderr.readNBytes(stderr.available());
+        output.writeBytes(stdout.readNBytes(stdout.available()));
+        if (output.size() > MOST_OUTPUT) {
+          throw failure("printed more than 64 KiB").build();
+        }
+      }
     }
+    return output.toByteArray();
   }
 
   private McpException.Builder failure(String what) {
