@@ -10,7 +10,9 @@ import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.McpException;
+import dev.hawser.api.Phase;
 import dev.hawser.api.ServerConfig;
+import dev.hawser.api.Timeouts;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.model.Tool;
 import dev.hawser.fixture.ClientFixture;
@@ -28,11 +30,13 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -235,6 +239,74 @@ class FieldFaultsTest extends ClientFixture {
         ErrorCode.PROTOCOL_VIOLATION,
         Delivery.UNKNOWN,
         () -> connection.request("acme/binary", Map.of()));
+  }
+
+  @Test
+  void aRefusedUpgradeWhoseBodyNeverEndsFailsAtOnce() {
+    URI url =
+        own(new Fronts())
+            .http(
+                request ->
+                    request
+                        .response()
+                        .setStatusCode(403)
+                        .setChunked(true)
+                        .write("no entry " + "x".repeat(200_000)));
+
+    assertThat(
+            fails(
+                ErrorCode.UNAUTHORIZED,
+                Delivery.NOT_SENT,
+                () ->
+                    client.connect(
+                        ServerConfig.remote("test", url)
+                            .transport(TransportKind.WEBSOCKET)
+                            .build())))
+        .hasMessageContaining("no entry");
+  }
+
+  @Test
+  void aWebSocketPingGetsItsPongAndASilentSocketIsGivenUp() {
+    CompletableFuture<String> pong = new CompletableFuture<>();
+    URI url =
+        own(new Fronts())
+            .http(
+                request ->
+                    request
+                        .toWebSocket()
+                        .onSuccess(
+                            socket -> {
+                              socket
+                                  .pongHandler(data -> pong.complete(data.toString()))
+                                  .writePing(Buffer.buffer("ahoy"));
+                              socket.textMessageHandler(
+                                  text -> {
+                                    if (text.contains("\"id\":1,")) {
+                                      socket.writeTextMessage(reply(Buffer.buffer(text), HELLO));
+                                    }
+                                  });
+                            }));
+    assertThat(
+            client
+                .connect(
+                    ServerConfig.remote("pinging", url).transport(TransportKind.WEBSOCKET).build())
+                .lifecycle()
+                .phase())
+        .isEqualTo(Phase.READY);
+    assertThat(pong.join()).isEqualTo("ahoy");
+
+    Fronts fronts = own(new Fronts());
+    URI relayed = fronts.relay(own(TestServer.builder().start()).webSocketUrl());
+    McpConnection connection =
+        client.connect(
+            ServerConfig.remote("silent", relayed)
+                .timeouts(Timeouts.builder().quiet(Duration.ofMillis(200)).build())
+                .build());
+    fronts.silenceOpenConnections();
+
+    awaitGeneration(connection, 2);
+    assertThat(connection.lifecycle().lastError().orElseThrow())
+        .hasMessageContaining("nothing has arrived");
   }
 
   @Test

@@ -99,7 +99,7 @@ public final class Access {
   /**
    * Sets up a client's sockets. Host names are always verified, which is Vert.x's default for HTTP.
    */
-  public void configure(ClientOptionsBase options) {
+  void configure(ClientOptionsBase options) {
     options.setProxyOptions(proxy).setTcpKeepAlive(true).setSsl(endpoint.isSecure());
     if (serverName != null) {
       options.setSslEngineOptions(new NamedEngines(serverName));
@@ -116,7 +116,7 @@ public final class Access {
   }
 
   /** Fills in where a request goes. */
-  public <T extends RequestOptions> T address(Endpoint to, T options) {
+  RequestOptions address(Endpoint to, RequestOptions options) {
     options.setSsl(to.isSecure()).setHost(to.host()).setPort(to.port()).setURI(to.pathAndQuery());
 
     return options;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * One request's dealings with the credentials: it gets them, and after a 401 or 403 has them
  * renewed once.
  */
-public final class Authorization {
+final class Authorization {
   private final Link link;
   private final String method;
   private Authorizer.@Nullable Grant grant;
@@ -25,8 +25,7 @@ public final class Authorization {
   }
 
   /** Gets the headers to send, and calls one of the two on the event loop. */
-  public void headers(
-      Endpoint to, Consumer<Map<String, String>> then, Consumer<McpException> otherwise) {
+  void headers(Endpoint to, Consumer<Map<String, String>> then, Consumer<McpException> otherwise) {
     onEventLoop(
         link.access().authorizer().grant(method, to::url),
         (granted, error) -> {
@@ -43,7 +42,7 @@ public final class Authorization {
   }
 
   /** Decides what follows a refusal, and calls one of the two on the event loop. */
-  public void refused(Endpoint from, Refusal refusal, Runnable tryAgain, Runnable giveUp) {
+  void refused(Endpoint from, Refusal refusal, Runnable tryAgain, Runnable giveUp) {
     if (renewed || !refusal.isUnauthorized()) {
       giveUp.run();
       return;

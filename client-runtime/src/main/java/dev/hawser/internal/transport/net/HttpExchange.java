@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One HTTP request, through its redirects, up to the head of its response. */
 public final class HttpExchange {
+  /** The header that makes a request ask for another protocol. */
+  public static final String UPGRADE = "Upgrade";
+
   private static final int MAX_REDIRECTS = 5;
 
   private static final Set<Integer> ASK_AGAIN = Set.of(307, 308);
@@ -29,6 +32,12 @@ public final class HttpExchange {
   public interface Observer {
     /** The head of a 2xx has arrived. The body must be asked for before this returns. */
     void onResponse(HttpReply reply);
+
+    /**
+     * The server has agreed to the upgrade that was asked for. Its socket must be taken before this
+     * returns.
+     */
+    default void onUpgrade(HttpClientResponse response) {}
 
     /** The response has any other status. */
     void onRefusal(Refusal refusal);
@@ -64,7 +73,7 @@ public final class HttpExchange {
     this.headers = headers;
     this.message = message;
     this.observer = observer;
-    authorization = link.authorize(method.name());
+    authorization = new Authorization(link, method.name());
   }
 
   /** POSTs a message, unless it is withdrawn before a connection is free. */
@@ -178,7 +187,9 @@ public final class HttpExchange {
         .response()
         .onComplete(
             response -> received(response, to, redirects), error -> fail(broken(error, to)));
-    if (message == null) {
+    if (headers.containsKey(UPGRADE)) {
+      acquired.connect();
+    } else if (message == null) {
       acquired.end();
     } else {
       acquired.putHeader("content-type", "application/json").end(Buffer.buffer(message.bytes()));
@@ -186,6 +197,10 @@ public final class HttpExchange {
   }
 
   private void received(HttpClientResponse response, Endpoint from, int redirects) {
+    if (response.statusCode() == 101 && headers.containsKey(UPGRADE) && !aborted) {
+      observer.onUpgrade(response);
+      return;
+    }
     HttpReply head = new HttpReply(pools, response, method + " " + show(from));
     String location = response.getHeader("location");
     boolean moved =
@@ -208,22 +223,26 @@ public final class HttpExchange {
       reply = head;
       observer.onResponse(head);
     } else {
-      reply = head;
-      if (message != null && redirects == 0 && (head.status() == 401 || head.status() == 403)) {
-        message.requeue();
-      }
-      head.readRefusal(
-          refusal ->
-              authorization.refused(
-                  from,
-                  refusal,
-                  () -> dial(from, redirects),
-                  () -> {
-                    if (!aborted) {
-                      observer.onRefusal(refusal);
-                    }
-                  }));
+      refused(head, from, redirects);
     }
+  }
+
+  private void refused(HttpReply head, Endpoint from, int redirects) {
+    reply = head;
+    if (message != null && redirects == 0 && (head.status() == 401 || head.status() == 403)) {
+      message.requeue();
+    }
+    head.readRefusal(
+        refusal ->
+            authorization.refused(
+                from,
+                refusal,
+                () -> dial(from, redirects),
+                () -> {
+                  if (!aborted) {
+                    observer.onRefusal(refusal);
+                  }
+                }));
   }
 
   /** A server may have chosen the path, so it is the server's text. */

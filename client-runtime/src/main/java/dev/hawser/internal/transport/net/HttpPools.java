@@ -39,6 +39,7 @@ public final class HttpPools {
   private static final Pattern IDLE_HINT = Pattern.compile("timeout=([0-9]{1,6})");
 
   private final Link link;
+  private final boolean offersHttp2;
   private final Map<Boolean, HttpClient> clients = new HashMap<>();
   private final Map<HttpConnection, Long> usableUntil = new HashMap<>();
 
@@ -51,7 +52,17 @@ public final class HttpPools {
   private boolean closed;
 
   public HttpPools(Link link) {
+    this(link, link.endpoint().isSecure());
+  }
+
+  private HttpPools(Link link, boolean offersHttp2) {
     this.link = link;
+    this.offersHttp2 = offersHttp2;
+  }
+
+  /** Makes pools that keep to HTTP/1.1, which alone can be upgraded. */
+  public static HttpPools forUpgrades(Link link) {
+    return new HttpPools(link, false);
   }
 
   Link link() {
@@ -104,7 +115,7 @@ public final class HttpPools {
             .setMaxChunkSize(64 << 10)
             .setMaxHeaderSize(64 << 10);
     link.access().configure(options);
-    if (link.endpoint().isSecure()) {
+    if (offersHttp2) {
       // By ALPN only: an h2c upgrade on cleartext stalls some servers.
       options
           .setProtocolVersion(HttpVersion.HTTP_2)

@@ -60,13 +60,8 @@ public final class Link {
     return access.endpoint();
   }
 
-  public Access access() {
+  Access access() {
     return access;
-  }
-
-  /** Begins one request's dealings with the credentials. */
-  public Authorization authorize(String method) {
-    return new Authorization(this, method);
   }
 
   public Vertx vertx() {
@@ -117,12 +112,12 @@ public final class Link {
     return OptionalLong.of(lastHeard);
   }
 
-  public int connectTimeoutMillis() {
+  int connectTimeoutMillis() {
     return (int) Math.min(Integer.MAX_VALUE, Math.max(1, scope.timeouts().connect().toMillis()));
   }
 
   /** Describes a connection that could not be made, so that nothing was sent. */
-  public McpException dialFailure(Throwable error) {
+  McpException dialFailure(Throwable error) {
     Throwable root = error;
     boolean certificate = false;
     for (; root.getCause() != null; root = root.getCause()) {

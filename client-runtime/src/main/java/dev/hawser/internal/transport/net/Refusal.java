@@ -31,7 +31,7 @@ public final class Refusal {
   private final byte[] body;
   private final Message.@Nullable Failure error;
 
-  public Refusal(Link link, int status, MultiMap headers, String request, byte[] body) {
+  Refusal(Link link, int status, MultiMap headers, String request, byte[] body) {
     this.link = link;
     this.status = status;
     this.headers = headers;

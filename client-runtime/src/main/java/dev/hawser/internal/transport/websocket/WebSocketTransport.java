@@ -1,6 +1,5 @@
 package dev.hawser.internal.transport.websocket;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.hawser.api.ErrorCode;
@@ -8,21 +7,25 @@ import dev.hawser.api.McpException;
 import dev.hawser.api.TransportKind;
 import dev.hawser.internal.transport.Outbound;
 import dev.hawser.internal.transport.Transport;
-import dev.hawser.internal.transport.net.Authorization;
+import dev.hawser.internal.transport.net.HttpExchange;
+import dev.hawser.internal.transport.net.HttpPools;
 import dev.hawser.internal.transport.net.Link;
-import dev.hawser.internal.transport.net.Refusal;
 import dev.hawser.internal.wire.FrameBuffer;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.ContinuationWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.CorruptedWebSocketFrameException;
-import io.vertx.core.Future;
+import io.netty.handler.codec.http.websocketx.PingWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.PongWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.netty.handler.codec.http.websocketx.WebSocketFrame;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.UpgradeRejectedException;
-import io.vertx.core.http.WebSocket;
-import io.vertx.core.http.WebSocketClient;
-import io.vertx.core.http.WebSocketClientOptions;
-import io.vertx.core.http.WebSocketConnectOptions;
-import io.vertx.core.http.WebSocketFrame;
+import io.vertx.core.net.NetSocket;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -33,21 +36,22 @@ import org.jspecify.annotations.Nullable;
  * required.
  */
 public final class WebSocketTransport implements Transport {
-
   /** The largest frame that common servers take by default. */
   private static final int FRAGMENT_BYTES = 64 << 10;
 
   private final Link link;
+  private final HttpPools pools;
+  private final FrameCodec codec;
   private final Set<Outbound> queue = new LinkedHashSet<>();
-  private final Authorization authorization;
-  private @Nullable WebSocketClient client;
-  private @Nullable WebSocket socket;
+  private @Nullable HttpExchange upgrade;
+  private @Nullable NetSocket socket;
   private @Nullable FrameBuffer fragments;
   private boolean over;
 
   public WebSocketTransport(Link link) {
     this.link = link;
-    authorization = link.authorize("GET");
+    pools = HttpPools.forUpgrades(link);
+    codec = new FrameCodec(link.scope().limits().maxMessageBytes());
   }
 
   @Override
@@ -59,7 +63,17 @@ public final class WebSocketTransport implements Transport {
   public CompletableFuture<Void> open(Listener listener) {
     link.attach(listener);
     CompletableFuture<Void> opened = new CompletableFuture<>();
-    link.run(() -> connect(opened, true));
+    link.run(
+        () ->
+            upgrade =
+                new Upgrade(
+                        link,
+                        connected -> {
+                          listen(connected);
+                          opened.complete(null);
+                        },
+                        opened::completeExceptionally)
+                    .start(pools));
     return opened;
   }
 
@@ -88,139 +102,77 @@ public final class WebSocketTransport implements Transport {
 
   @Override
   public void nudge() {
-    link.run(
-        () -> {
-          if (socket != null && !over) {
-            socket.writePing(Buffer.buffer());
-          }
-        });
+    link.run(() -> writeIfRoom(new PingWebSocketFrame(Unpooled.EMPTY_BUFFER)));
   }
 
   @Override
   public CompletableFuture<Void> close() {
     return link.tearDown(
         () -> {
+          writeIfRoom(new CloseWebSocketFrame(WebSocketCloseStatus.NORMAL_CLOSURE));
           over = true;
-          return client == null ? Future.succeededFuture() : client.close();
+          socket = null;
+          codec.close();
+          if (upgrade != null) {
+            upgrade.abort();
+          }
+          return pools.close();
         });
   }
 
-  private void connect(CompletableFuture<Void> opened, boolean offerProtocol) {
-    authorization.headers(
-        link.endpoint(),
-        headers -> {
-          if (over) {
-            return;
-          }
-          WebSocketConnectOptions options =
-              link.access()
-                  .address(link.endpoint(), new WebSocketConnectOptions())
-                  .setAllowOriginHeader(false);
-          headers.forEach(options::putHeader);
-          if (offerProtocol) {
-            options.setSubProtocols(List.of("mcp"));
-          }
-          client()
-              .connect(options)
-              .onComplete(
-                  connected -> {
-                    listen(connected);
-                    opened.complete(null);
-                  },
-                  error -> upgradeFailed(error, opened, offerProtocol));
-        },
-        opened::completeExceptionally);
-  }
-
-  private WebSocketClient client() {
-    if (client == null) {
-      int largest = link.scope().limits().maxMessageBytes();
-      WebSocketClientOptions options =
-          new WebSocketClientOptions()
-              .setConnectTimeout(link.connectTimeoutMillis())
-              .setMaxFrameSize(largest)
-              .setMaxMessageSize(largest)
-              .setClosingTimeout(1);
-      link.access().configure(options);
-      client = link.vertx().createWebSocketClient(options);
-    }
-    return client;
-  }
-
-  private void upgradeFailed(
-      Throwable error, CompletableFuture<Void> opened, boolean offeredProtocol) {
-    if (error instanceof UpgradeRejectedException rejected) {
-      byte[] body = rejected.getBody() == null ? new byte[0] : rejected.getBody().getBytes();
-      Refusal refusal =
-          new Refusal(
-              link,
-              rejected.getStatus(),
-              rejected.getHeaders(),
-              "the WebSocket upgrade of " + link.endpoint(),
-              body);
-      authorization.refused(
-          link.endpoint(),
-          refusal,
-          () -> connect(opened, offeredProtocol),
-          () -> opened.completeExceptionally(refusal.toFailure().build()));
-    } else if (offeredProtocol && String.valueOf(error.getMessage()).contains("subprotocol")) {
-      // Netty fails a handshake in which the server selects no subprotocol, which RFC 6455 allows.
-      connect(opened, false);
-    } else {
-      opened.completeExceptionally(link.dialFailure(error));
-    }
-  }
-
-  private void listen(WebSocket connected) {
+  private void listen(NetSocket connected) {
     socket = connected;
     fragments = link.inbound().assembly().newBuffer();
-    connected.frameHandler(this::read);
+    connected.handler(this::read);
     connected.drainHandler(nothing -> flush());
-    connected.exceptionHandler(error -> lose(broken(error)));
-    connected.closeHandler(
-        nothing -> {
-          String reason =
-              connected.closeReason() == null || connected.closeReason().isEmpty()
-                  ? ""
-                  : ": " + link.faults().excerpt(connected.closeReason());
-          lose(
-              link.lost(
-                      "the WebSocket was closed with status "
-                          + connected.closeStatusCode()
-                          + reason)
-                  .build());
-        });
+    connected.exceptionHandler(
+        error -> lose(link.lost("the WebSocket broke: " + link.faults().describe(error)).build()));
+    connected.endHandler(
+        nothing -> lose(link.lost("the WebSocket ended without a close frame").build()));
   }
 
-  private McpException broken(Throwable error) {
-    if (error instanceof CorruptedWebSocketFrameException corrupt) {
-      return corrupt.closeStatus().code() == 1009
-          ? link.faults()
-              .limit("maxMessageBytes", link.scope().limits().maxMessageBytes(), "a message")
-          : link.faults()
-              .of(
-                  ErrorCode.PROTOCOL_VIOLATION,
-                  "a WebSocket frame is malformed: " + link.faults().describe(error))
-              .build();
-    }
-    return link.lost("the WebSocket broke: " + link.faults().describe(error)).build();
-  }
-
-  private void read(WebSocketFrame frame) {
+  private void read(Buffer chunk) {
     link.heard();
-    if (frame.isBinary()) {
+    try {
+      if (!over) {
+        codec.decode(chunk.getBytes(), this::take);
+      }
+    } catch (CorruptedWebSocketFrameException e) {
+      lose(
+          WebSocketCloseStatus.MESSAGE_TOO_BIG.equals(e.closeStatus())
+              ? link.faults()
+                  .limit("maxMessageBytes", link.scope().limits().maxMessageBytes(), "a message")
+              : link.faults()
+                  .of(
+                      ErrorCode.PROTOCOL_VIOLATION,
+                      "a WebSocket frame is malformed: " + link.faults().describe(e))
+                  .build());
+    } catch (RuntimeException | OutOfMemoryError e) {
+      lose(link.faults().unwrap(e));
+    }
+  }
+
+  private void take(WebSocketFrame frame) {
+    if (frame instanceof BinaryWebSocketFrame) {
       lose(
           link.faults()
               .of(
                   ErrorCode.PROTOCOL_VIOLATION,
                   "the server sent a binary WebSocket frame; MCP messages are text")
               .build());
-    } else if (!over && (frame.isText() || frame.isContinuation())) {
-      try {
-        assemble(frame.binaryData().getBytes(), frame.isFinal());
-      } catch (RuntimeException | OutOfMemoryError e) {
-        lose(link.faults().unwrap(e));
-      }
+    } else if (frame instanceof CloseWebSocketFrame close) {
+      lose(
+          link.lost(
+                  ("the WebSocket was closed with status "
+                          + close.statusCode()
+                          + " "
+                          + link.faults().excerpt(close.reasonText()))
+                      .strip())
+              .build());
+    } else if (frame instanceof PingWebSocketFrame) {
+      writeIfRoom(new PongWebSocketFrame(frame.content().retain()));
+    } else if (!over && !(frame instanceof PongWebSocketFrame)) {
+      assemble(ByteBufUtil.getBytes(frame.content()), frame.isFinalFragment());
     }
   }
 
@@ -237,30 +189,42 @@ public final class WebSocketTransport implements Transport {
   }
 
   private void flush() {
-    WebSocket open = requireNonNull(socket);
-    while (!over && !queue.isEmpty() && !open.isClosed() && !open.writeQueueFull()) {
+    while (!over && !queue.isEmpty() && !requireNonNull(socket).writeQueueFull()) {
       Outbound message = queue.iterator().next();
       queue.remove(message);
       if (message.begin()) {
-        write(open, message.bytes());
+        write(message.bytes());
         message.accepted();
       }
     }
   }
 
-  private static void write(WebSocket open, byte[] text) {
-    int first = Math.min(FRAGMENT_BYTES, text.length);
-    // The first fragment is given as a string, so it must not end inside a character.
-    while (first < text.length && (text[first] & 0xC0) == 0x80) {
-      first--;
+  private void write(byte[] text) {
+    // Encoded whole first, so that a write which drains the queue cannot start another message
+    // between its fragments.
+    Buffer frames = Buffer.buffer(text.length + 16);
+    for (int from = 0; from < text.length; from += FRAGMENT_BYTES) {
+      ByteBuf piece =
+          Unpooled.wrappedBuffer(text, from, Math.min(FRAGMENT_BYTES, text.length - from));
+      boolean last = text.length - from <= FRAGMENT_BYTES;
+      frames.appendBuffer(
+          codec.encode(
+              from == 0
+                  ? new TextWebSocketFrame(last, 0, piece)
+                  : new ContinuationWebSocketFrame(last, 0, piece)));
     }
-    open.writeFrame(
-        WebSocketFrame.textFrame(new String(text, 0, first, UTF_8), first == text.length));
-    for (int from = first; from < text.length; from += FRAGMENT_BYTES) {
-      int length = Math.min(FRAGMENT_BYTES, text.length - from);
-      open.writeFrame(
-          WebSocketFrame.continuationFrame(
-              Buffer.buffer(length).appendBytes(text, from, length), from + length == text.length));
+    requireNonNull(socket).write(frames);
+  }
+
+  /**
+   * Writes a control frame, unless the server is not reading: a flood of pings must not fill our
+   * memory with pongs.
+   */
+  private void writeIfRoom(WebSocketFrame frame) {
+    if (socket != null && !socket.writeQueueFull()) {
+      socket.write(codec.encode(frame));
+    } else {
+      frame.release();
     }
   }
 
