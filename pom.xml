@@ -26,6 +26,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <formatter.version>1.28.0</formatter.version>
     <simulation.histories>2000</simulation.histories>
     <test.timeout>2 m</test.timeout>
   </properties>
@@ -241,7 +242,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -251,6 +252,16 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- No one release of google-java-format runs on both 17 and 25. -->
+      <id>newer-formatter</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <profile>
       <!-- Formatter, linter and type checker. ./hawser builds with -Dquick to leave them out. -->
       <id>checks</id>

@@ -14,6 +14,7 @@ import dev.hawser.api.Phase;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.Timeouts;
+import dev.hawser.fixture.Checks;
 import dev.hawser.fixture.ClientFixture;
 import dev.hawser.testkit.SampleServer;
 import java.io.IOException;
@@ -31,6 +32,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -182,6 +184,23 @@ class StdioTest extends ClientFixture {
         .hasValue(4);
 
     eventually(() -> assertThat(grandchild.info().command()).isEmpty());
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aDescendantThatIsForkedAsItsParentExitsIsEndedToo() throws IOException {
+    client.connect(
+        shell(HANDSHAKE + "cat > /dev/null; sleep 600 & echo $! > last")
+            .timeouts(Timeouts.builder().stop(Checks.PATIENCE).build())
+            .build());
+
+    client.close();
+
+    long last = Long.parseLong(Files.readString(folder.resolve("last")).strip());
+    eventually(
+        () ->
+            assertThat(ProcessHandle.of(last).flatMap(process -> process.info().command()))
+                .isEmpty());
   }
 
   @Test

@@ -44,12 +44,13 @@ final class Child {
   private volatile Scheduler.Timer nextSurvey = Scheduler.Timer.NONE;
   private volatile boolean stopped;
 
-  Child(Process process, ServerScope scope, Executor threads, Transport.Listener listener) {
-    this.process = process;
+  Child(
+      Launcher.Started started, ServerScope scope, Executor threads, Transport.Listener listener) {
+    process = started.process();
     this.scope = scope;
     this.threads = threads;
     inbound = new Inbound(scope, listener);
-    tree = new ProcessTree(process.toHandle());
+    tree = started.tree();
     stderr = new ByteTail(scope.limits().stderrTailBytes(), scope.faults().secrets());
     writer = new PipeWriter(process.getOutputStream(), threads, this::ending);
   }

@@ -79,8 +79,9 @@ public final class HeadersCommand {
                 running.stream().map(this::end).toArray(CompletableFuture<?>[]::new)));
   }
 
-  private CompletableFuture<Map<String, String>> collect(Process process) {
-    ProcessTree tree = new ProcessTree(process.toHandle());
+  private CompletableFuture<Map<String, String>> collect(Launcher.Started started) {
+    Process process = started.process();
+    ProcessTree tree = started.tree();
     running.add(tree);
     ExitHook.add(tree);
 

@@ -13,10 +13,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /** Starts a server's process, without a shell. */
 final class Launcher {
+  /** A process, and the tree that must end with it. */
+  record Started(Process process, ProcessTree tree) {}
+
   private Launcher() {}
 
   /**
@@ -24,9 +28,14 @@ final class Launcher {
    *
    * @throws McpException {@code CONNECT_FAILED}, or {@code INVALID_CONFIG} for a bad directory
    */
-  static Process start(ServerConfig config, Faults faults) {
+  static Started start(ServerConfig config, Faults faults) {
     ProcessBuilder builder = new ProcessBuilder();
     ChildEnvironment.apply(builder.environment(), config);
+    String tag =
+        ProcessHandle.current().pid()
+            + "-"
+            + Long.toHexString(ThreadLocalRandom.current().nextLong() | Long.MIN_VALUE);
+    builder.environment().put(ProcessTree.TAG, tag);
     Path directory = config.directory().orElse(Path.of("")).toAbsolutePath();
     if (!Files.isDirectory(directory)) {
       throw faults
@@ -44,7 +53,8 @@ final class Launcher {
       throw faults.of(ErrorCode.INVALID_CONFIG, faults.describe(e)).build();
     }
     try {
-      return builder.command(command).directory(directory.toFile()).start();
+      Process process = builder.command(command).directory(directory.toFile()).start();
+      return new Started(process, new ProcessTree(process.toHandle(), tag));
     } catch (IOException e) {
       throw faults
           .of(ErrorCode.CONNECT_FAILED, "the command could not be started: " + faults.describe(e))

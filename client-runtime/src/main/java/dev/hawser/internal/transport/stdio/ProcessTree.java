@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -15,16 +16,33 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A child and its descendants, which are ended together. Safe for any thread. */
 public final class ProcessTree {
   private static final Duration POLL = Duration.ofMillis(10);
 
+  /**
+   * A variable that descendants inherit, by which those are found whose parent died before any
+   * survey.
+   */
+  static final String TAG = "HAWSER_PROCESS_TAG";
+
   private final ProcessHandle root;
+  private final @Nullable String tag;
+  private final Instant startedAt;
   private final Set<ProcessHandle> members = ConcurrentHashMap.newKeySet();
 
+  /** Makes the tree of a process that another client started. */
   public ProcessTree(ProcessHandle root) {
+    this(root, null);
+  }
+
+  /** Makes the tree of a process that has this value for {@link #TAG} in its environment. */
+  ProcessTree(ProcessHandle root, @Nullable String tag) {
     this.root = root;
+    this.tag = tag;
+    startedAt = root.info().startInstant().orElse(Instant.now().minusSeconds(5));
     members.add(root);
   }
 
@@ -68,6 +86,12 @@ public final class ProcessTree {
 
   private void signal(Consumer<ProcessHandle> signal) {
     survey();
+    if (tag != null) {
+      ProcessHandle.allProcesses()
+          .filter(process -> !process.info().startInstant().orElse(Instant.MIN).isBefore(startedAt))
+          .filter(process -> procFile(process, "environ").contains(TAG + "=" + tag))
+          .forEach(members::add);
+    }
     members.forEach(signal);
   }
 
@@ -80,12 +104,19 @@ public final class ProcessTree {
   }
 
   private static boolean isZombie(ProcessHandle process) {
+    String status = procFile(process, "stat");
+    return status.startsWith(") Z", status.lastIndexOf(')'));
+  }
+
+  /**
+   * Returns an empty text if the process is gone or another user's, or the system has no such
+   * files.
+   */
+  private static String procFile(ProcessHandle process, String name) {
     try {
-      String status =
-          Files.readString(Path.of("/proc", Long.toString(process.pid()), "stat"), ISO_8859_1);
-      return status.startsWith(") Z", status.lastIndexOf(')'));
-    } catch (IOException noProcFileSystem) {
-      return false;
+      return Files.readString(Path.of("/proc", Long.toString(process.pid()), name), ISO_8859_1);
+    } catch (IOException unreadable) {
+      return "";
     }
   }
 
