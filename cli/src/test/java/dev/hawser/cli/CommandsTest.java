@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CommandsTest {
   private final TestServer server = TestServer.builder().start();
@@ -214,6 +215,21 @@ class CommandsTest {
       held.join().replyText("not fenced");
       assertThat(call.join().text()).isEqualTo("not fenced");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--ca-file", "--cert-file"})
+  void aTlsFileIsCheckedBeforeDialling(String option) {
+    Run run =
+        Run.of(
+            "tools",
+            option,
+            "absent.pem",
+            "--url",
+            server.httpUrl().toString().replace("http:", "https:"));
+
+    assertThat(run.status()).isEqualTo(3);
+    assertThat(run.err()).contains("absent.pem does not exist", "[TLS, NOT_SENT]");
   }
 
   @Test

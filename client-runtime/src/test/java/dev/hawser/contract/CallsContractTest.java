@@ -250,6 +250,25 @@ class CallsContractTest extends Contract {
   }
 
   @Test
+  void aDelayedReplyArrivesAndADroppedOneEndsAtItsDeadline() {
+    McpConnection connection = connect();
+    server.once("tools/call", Fault.delay(Duration.ofMillis(20)));
+    server.once("tools/call", Fault.drop());
+
+    assertThat(echo(connection, "late")).isEqualTo("late");
+    fails(
+        ErrorCode.TIMEOUT,
+        Delivery.UNKNOWN,
+        () ->
+            connection.callTool(
+                "note",
+                Map.of("text", "it ran"),
+                CallOptions.builder().timeout(Duration.ofMillis(500)).build()));
+
+    eventually(() -> assertThat(connection.readResource(NOTES).text()).isEqualTo("it ran"));
+  }
+
+  @Test
   void aCorruptReplyFailsItsCallAtOnceAndNoOther() {
     McpConnection connection = connect();
     server.once("tools/call", Fault.corrupt());
