@@ -19,6 +19,7 @@
     <module>testkit</module>
     <module>client-runtime</module>
     <module>conformance-tests</module>
+    <module>oauth</module>
     <module>cli</module>
   </modules>
 
@@ -85,6 +86,11 @@
       </dependency>
       <dependency>
         <groupId>dev.hawser</groupId>
+        <artifactId>hawser-oauth</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hawser</groupId>
         <artifactId>hawser-tls</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -124,6 +130,17 @@
         <groupId>com.networknt</groupId>
         <artifactId>json-schema-validator</artifactId>
         <version>2.0.8</version>
+        <exclusions>
+          <!-- Schemas are JSON, and formats are not asserted. -->
+          <exclusion>
+            <groupId>com.fasterxml.jackson.dataformat</groupId>
+            <artifactId>jackson-dataformat-yaml</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>com.ethlo.time</groupId>
+            <artifactId>itu</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>

@@ -40,8 +40,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.networknt</groupId>
-      <artifactId>json-schema-validator</artifactId>
+      <groupId>dev.hawser</groupId>
+      <artifactId>hawser-oauth</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -6,5 +6,6 @@ module dev.hawser.api {
   exports dev.hawser.api;
   exports dev.hawser.api.model;
   exports dev.hawser.api.internal to
-      dev.hawser.runtime;
+      dev.hawser.runtime,
+      dev.hawser.oauth;
 }

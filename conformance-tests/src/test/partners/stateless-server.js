@@ -2,7 +2,7 @@
 // Usage: stateless-server.js stdio | http | ws | ws-without-subprotocol (the port is in PORT)
 import { createServer } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import { acceptedContent, createMcpHandler, inputRequired, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { WebSocketServer } from 'ws';
 import { z } from 'zod';
@@ -19,6 +19,25 @@ let http;
 function reportProgress({ mcpReq }) {
   const params = { progressToken: mcpReq._meta.progressToken, progress: 1 };
   return mcpReq.notify({ method: 'notifications/progress', params });
+}
+
+// Each round asks for one thing, and carries what is known so far in its state.
+function interview({ mcpReq }) {
+  const known = JSON.parse(mcpReq.requestState() ?? '{}');
+  const responses = mcpReq.inputResponses ?? {};
+  known.name ??= acceptedContent(responses, 'name')?.name;
+  known.motto ??= responses.motto?.content.text;
+  known.home ??= responses.home?.roots[0].uri;
+  const messages = [{ role: 'user', content: { type: 'text', text: `A motto for ${known.name}` } }];
+  const questions = {
+    name: inputRequired.elicit({ message: 'Who are you?', requestedSchema: z.object({ name: z.string() }) }),
+    motto: inputRequired.createMessage({ messages, maxTokens: 10 }),
+    home: inputRequired.listRoots(),
+  };
+  const open = Object.keys(questions).find((key) => !known[key]);
+  return open
+    ? inputRequired({ inputRequests: { [open]: questions[open] }, requestState: JSON.stringify(known) })
+    : text(Object.values(known).join(' | '));
 }
 
 function build() {
@@ -39,6 +58,7 @@ function build() {
     counter += 100;
     return text('cancelled');
   });
+  server.registerTool('interview', {}, interview);
   server.registerResource('counter', COUNTER, {}, () => ({ contents: [{ uri: COUNTER, text: `${counter}` }] }));
   server.registerPrompt('greet', { argsSchema: z.object({ name: z.string() }) }, ({ name }) => ({
     messages: [{ role: 'user', content: { type: 'text', text: `Hello, ${name}` } }],

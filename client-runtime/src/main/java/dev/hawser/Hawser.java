@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.ErrorCode;
+import dev.hawser.api.Handlers;
 import dev.hawser.api.LifecycleStore;
 import dev.hawser.api.McpClient;
 import dev.hawser.api.McpException;
@@ -43,10 +44,10 @@ public final class Hawser {
   public static final class Builder {
     private final List<ConnectionListener> listeners = new ArrayList<>();
     private final List<WireListener> wireListeners = new ArrayList<>();
-    private ClientIdentity identity =
-        new ClientIdentity(
-            "hawser",
-            requireNonNullElse(Hawser.class.getPackage().getImplementationVersion(), "unknown"));
+    private String name = "hawser";
+    private String version =
+        requireNonNullElse(Hawser.class.getPackage().getImplementationVersion(), "unknown");
+    private Handlers handlers = Handlers.none();
     private @Nullable String namespace;
     private @Nullable LifecycleStore store;
     private @Nullable DiscoveryCache cache;
@@ -57,8 +58,17 @@ public final class Hawser {
 
     /** Sets the name and version that servers are told. */
     public Builder clientInfo(String name, String version) {
-      identity =
-          new ClientIdentity(requireNonNull(name, "name"), requireNonNull(version, "version"));
+      this.name = requireNonNull(name, "name");
+      this.version = requireNonNull(version, "version");
+      return this;
+    }
+
+    /**
+     * Sets what the host does for servers that ask: elicitation, sampling and roots. A server's
+     * configuration can replace them.
+     */
+    public Builder handlers(Handlers value) {
+      handlers = requireNonNull(value, "value");
       return this;
     }
 
@@ -87,9 +97,9 @@ public final class Hawser {
     }
 
     /**
-     * Sets where listeners, resolvers and the completions of futures run. It must not run them on
-     * the calling thread, and the client never shuts it down. By default they run on a few daemon
-     * threads.
+     * Sets where listeners, handlers, resolvers and the completions of futures run. It must not run
+     * them on the calling thread, and the client never shuts it down. By default they run on a few
+     * daemon threads.
      */
     public Builder callbackExecutor(Executor value) {
       callbacks = value;
@@ -139,7 +149,7 @@ public final class Hawser {
       }
       return new Client(
           new ClientSettings(
-              identity,
+              new ClientIdentity(name, version, handlers),
               requireNonNullElse(namespace, "default"),
               source,
               cache == null ? new CacheShelf() : cache.shelf,

@@ -93,7 +93,7 @@ class CanaryTest extends ClientFixture {
                         + "?key=canary-query"))
             .header("X-Api-Key", "canary-header")
             .headersHelper(List.of("echo", "{\"X-Token\":\"Bearer canary-helper\"}"))
-            .credentials((method, url) -> completedFuture(Map.of("X-Hook", "canary-hook")))
+            .credentials(request -> completedFuture(Map.of("X-Hook", "canary-hook")))
             .build();
     McpConnection connection = watched.connect(config);
     // More values of calls than are remembered must not push out a secret that is in use.

@@ -20,6 +20,7 @@ import dev.hawser.fixture.Checks;
 import dev.hawser.fixture.ClientFixture;
 import dev.hawser.fixture.Fronts;
 import dev.hawser.fixture.Way;
+import dev.hawser.internal.rpc.Request;
 import dev.hawser.testkit.HttpAnswer;
 import dev.hawser.testkit.Received;
 import dev.hawser.testkit.TestServer;
@@ -177,7 +178,7 @@ class CredentialsTest extends ClientFixture {
                 .credentials(
                     new Credentials() {
                       @Override
-                      public CompletionStage<Map<String, String>> headers(String method, URI url) {
+                      public CompletionStage<Map<String, String>> headers(Request request) {
                         return broken.getAndSet(false)
                             ? failedFuture(new IOException("vault is busy"))
                             : completedFuture(Map.of());
@@ -211,13 +212,13 @@ class CredentialsTest extends ClientFixture {
                 .credentials(
                     new Credentials() {
                       @Override
-                      public CompletionStage<Map<String, String>> headers(String method, URI url) {
+                      public CompletionStage<Map<String, String>> headers(Request request) {
                         return completedFuture(
                             Map.of(
                                 "Authorization",
-                                method
+                                request.method()
                                     + " "
-                                    + url.getPath()
+                                    + request.url().getPath()
                                     + " "
                                     + challenges.size()
                                     + " "

@@ -29,11 +29,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Harnesses in real JVMs, on real databases. */
@@ -156,6 +159,46 @@ class DurableLifecycleTest extends ClientFixture {
     assertThat(stored.subscriptions()).containsExactly(NOTES);
     assertThat(stored.generation()).isEqualTo(1);
     assertThat(server.received("tools/call")).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"SQLITE,2025-11-25", "SQLITE,2026-07-28", "POSTGRES,2026-07-28"})
+  void aHarnessKilledDuringATaskCollectsItsResultAfterItsRestart(Store kind, String revision)
+      throws Exception {
+    String store = open(kind);
+    TestServer remote = own(TestServer.builder().revisions(revision).start());
+    CountDownLatch finish = new CountDownLatch(1);
+    AtomicInteger runs = new AtomicInteger();
+    remote
+        .offering()
+        .taskTool(
+            "slow",
+            call -> {
+              int run = runs.incrementAndGet();
+              finish.await();
+              call.replyText("run " + run);
+            });
+    List<String> target = List.of(remote.httpUrl().toString());
+    HarnessProcess first = own(new HarnessProcess(store, target));
+    assertThat(first.ask("task step-1")).isEqualTo("working");
+    first.close();
+    finish.countDown();
+
+    McpClient successor = own(HarnessProcess.client(store).build());
+    McpConnection connection = successor.connect(HarnessProcess.config(target));
+    OpenCall open = connection.lifecycle().recoveredCalls().get(0);
+
+    assertThat(open.key()).contains("step-1");
+    assertThat(
+            connection
+                .resumeTask(open.taskId().orElseThrow(), CallOptions.defaults())
+                .result()
+                .get()
+                .text())
+        .isEqualTo("run 1");
+    assertThat(runs).hasValue(1);
+    assertThat(remote.received("tools/call")).hasSize(1);
+    assertThat(successor.storedLifecycles().get(0).openCalls()).isEmpty();
   }
 
   private String open(Store kind) throws Exception {

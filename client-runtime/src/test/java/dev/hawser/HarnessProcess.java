@@ -9,11 +9,13 @@ import dev.hawser.api.McpException;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.lifecycle.LifecycleStores;
 import dev.hawser.lifecycle.internal.Postgres;
+import dev.hawser.lifecycle.internal.Programs;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,17 +31,7 @@ final class HarnessProcess implements AutoCloseable {
   private final PrintStream commands;
 
   HarnessProcess(String store, List<String> serverCommand) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-Dorg.sqlite.tmpdir=target",
-                "-cp",
-                System.getProperty("java.class.path"),
-                HarnessProcess.class.getName(),
-                store));
+    List<String> command = new ArrayList<>(Programs.java(HarnessProcess.class, store));
     command.addAll(serverCommand);
     process =
         new ProcessBuilder(command)
@@ -60,7 +52,9 @@ final class HarnessProcess implements AutoCloseable {
   }
 
   static ServerConfig config(List<String> serverCommand) {
-    return ServerConfig.stdio("test", serverCommand).env("API_KEY", "canary-in-env").build();
+    return serverCommand.get(0).startsWith("http:")
+        ? ServerConfig.remote("test", URI.create(serverCommand.get(0))).build()
+        : ServerConfig.stdio("test", serverCommand).env("API_KEY", "canary-in-env").build();
   }
 
   String ask(String command) throws IOException {
@@ -91,6 +85,7 @@ final class HarnessProcess implements AutoCloseable {
       return switch (words[0]) {
         case "subscribe" -> server.subscribe(words[1], update -> {}).uri();
         case "call" -> server.callTool("echo", Map.of("text", words[1]), keyed).text();
+        case "task" -> server.startTool("slow", Map.of(), keyed).status().orElseThrow().status();
         case "start" ->
             server.async().callTool("hang", Map.of("secret", "canary-in-arguments"), keyed).isDone()
                 ? "done"

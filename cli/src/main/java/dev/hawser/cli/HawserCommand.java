@@ -39,7 +39,9 @@ import picocli.CommandLine.Option;
       ReadCommand.class,
       PromptCommand.class,
       WatchCommand.class,
-      StatusCommand.class
+      StatusCommand.class,
+      SignInCommands.Login.class,
+      SignInCommands.Logout.class
     })
 final class HawserCommand implements Callable<Integer> {
   static final int OK = 0;
@@ -150,6 +152,9 @@ final class HawserCommand implements Callable<Integer> {
       terminal.note(
           "hawser: "
               + failure.getMessage()
+              + (String.valueOf(failure.getMessage()).contains("sign-in is needed")
+                  ? ". Run 'hawser login', with --scope for each scope"
+                  : "")
               + (usage ? "" : " [" + failure.code() + ", " + failure.delivery() + "]"));
     }
     return usage ? USAGE : FAILURE;

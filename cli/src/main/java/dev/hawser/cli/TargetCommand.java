@@ -44,8 +44,10 @@ abstract class TargetCommand implements Callable<Integer> {
   /** Checks the command's own arguments and adds its listeners, before any server is started. */
   void prepare(Hawser.Builder client) {}
 
-  /** Does the work, and returns the exit status. */
-  abstract int run(McpConnection server);
+  /** Does the work on the connected server, and returns the exit status. */
+  int run(McpConnection server) {
+    return HawserCommand.OK;
+  }
 
   static String describe(OpenCall call) {
     return call.tool().orElse(call.method())
@@ -55,7 +57,7 @@ abstract class TargetCommand implements Callable<Integer> {
   }
 
   final ServerConfig config() {
-    return target.config(requireNonNull(root).serverCommand);
+    return target.config(requireNonNull(root).serverCommand, terminal());
   }
 
   final Terminal terminal() {

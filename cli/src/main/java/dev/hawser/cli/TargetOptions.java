@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say which server to use, and how. */
@@ -103,8 +104,13 @@ final class TargetOptions {
   @Option(names = "--trace", description = "Show the wire on stderr, with secrets masked.")
   boolean trace;
 
+  @Mixin final SignInOptions signIn = new SignInOptions();
+
   Hawser.Builder client(Terminal terminal) {
     Hawser.Builder client = Hawser.builder().clientInfo("hawser", HawserCommand.VERSION);
+    if (terminal.canAsk()) {
+      client.handlers(FormPrompt.handlers(terminal));
+    }
     if (state != null) {
       client.lifecycleStore(LifecycleStores.sqlite(state)).namespace(namespace);
     }
@@ -132,7 +138,7 @@ final class TargetOptions {
     return client;
   }
 
-  ServerConfig config(List<String> command) {
+  ServerConfig config(List<String> command, Terminal terminal) {
     if ((url == null) == command.isEmpty()) {
       throw Usage.error("Name one server: --url URL, or -- COMMAND ARG... at the end of the line");
     }
@@ -156,7 +162,13 @@ final class TargetOptions {
     Optional.ofNullable(timeout).ifPresent(total -> timeouts.request(total).toolTotal(total));
     Optional.ofNullable(idleTimeout).ifPresent(timeouts::toolIdle);
     Optional.ofNullable(connectTimeout).ifPresent(timeouts::connect);
-    return config.timeouts(timeouts.build()).build();
+    ServerConfig plain = config.timeouts(timeouts.build()).build();
+    boolean hasOwnCredentials =
+        plain.headers().containsKey("Authorization")
+            || plain.url().map(URI::getRawUserInfo).isPresent();
+    return url == null || hasOwnCredentials
+        ? plain
+        : config.credentials(signIn.oauth(terminal).build()).build();
   }
 
   private Optional<TlsConfig> tls() {

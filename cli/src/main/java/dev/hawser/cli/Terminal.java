@@ -1,17 +1,26 @@
 package dev.hawser.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.hawser.Json;
+import dev.hawser.oauth.SignIn;
+import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 
 /**
  * The command's streams. Results go to stdout as UTF-8, and a server's text never controls a
@@ -24,36 +33,84 @@ final class Terminal {
   final PrintStream out;
   final PrintStream err;
 
+  final Map<String, String> environment;
+  final Consumer<URI> browser;
+  private final boolean inIsTerminal;
   private final boolean outIsTerminal;
   private final boolean errIsTerminal;
   private final boolean colour;
+  private final BlockingQueue<Optional<String>> typed = new LinkedBlockingQueue<>();
+  private boolean reading;
   private boolean statusShown;
 
+  /**
+   * Wraps the streams.
+   *
+   * @param isTerminal tells by its descriptor whether a stream is a terminal
+   */
   Terminal(
       InputStream in,
       OutputStream out,
       OutputStream err,
-      boolean outIsTerminal,
-      boolean errIsTerminal,
-      boolean colour) {
+      IntPredicate isTerminal,
+      Map<String, String> environment,
+      Consumer<URI> browser) {
+    boolean dumb = "dumb".equals(environment.get("TERM"));
     this.in = in;
     this.out = new PrintStream(out, true, UTF_8);
     this.err = new PrintStream(err, true, UTF_8);
-    this.outIsTerminal = outIsTerminal;
-    this.errIsTerminal = errIsTerminal;
-    this.colour = colour && outIsTerminal;
+    this.environment = environment;
+    this.browser = browser;
+    inIsTerminal = isTerminal.test(0) && isTerminal.test(2);
+    outIsTerminal = isTerminal.test(1);
+    errIsTerminal = !dumb && isTerminal.test(2);
+    colour = outIsTerminal && !dumb && environment.getOrDefault("NO_COLOR", "").isEmpty();
   }
 
   static Terminal system() {
-    boolean dumb = "dumb".equals(System.getenv("TERM"));
-    boolean colour = !dumb && requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty();
     return new Terminal(
         System.in,
         new FileOutputStream(FileDescriptor.out),
         new FileOutputStream(FileDescriptor.err),
-        isTerminal(1),
-        !dumb && isTerminal(2),
-        colour);
+        Terminal::isTerminal,
+        System.getenv(),
+        SignIn::openBrowser);
+  }
+
+  /** Returns whether someone is there to answer. */
+  boolean canAsk() {
+    return inIsTerminal;
+  }
+
+  /** Asks on stderr, and returns the line that is typed; empty at the end of the input. */
+  Optional<String> ask(String prompt) throws InterruptedException {
+    synchronized (this) {
+      clearStatus();
+      err.print(oneLine(prompt));
+      if (!reading) {
+        reading = true;
+        // A read of stdin cannot be interrupted, and a question can be withdrawn.
+        Thread reader = new Thread(this::readLines, "hawser-keyboard");
+        reader.setDaemon(true);
+        reader.start();
+      }
+    }
+    Optional<String> line = typed.take();
+    if (line.isEmpty()) {
+      typed.add(line);
+    }
+    return line.map(String::strip);
+  }
+
+  private void readLines() {
+    try {
+      new BufferedReader(new InputStreamReader(in, UTF_8))
+          .lines()
+          .map(Optional::of)
+          .forEach(typed::add);
+    } finally {
+      typed.add(Optional.empty());
+    }
   }
 
   boolean isInteractive() {

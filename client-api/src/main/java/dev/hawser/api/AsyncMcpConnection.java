@@ -37,6 +37,10 @@ public interface AsyncMcpConnection {
 
   CompletableFuture<ToolResult> callTool(String name, Object arguments, CallOptions options);
 
+  CompletableFuture<ToolTask> startTool(String name, Object arguments, CallOptions options);
+
+  CompletableFuture<ToolTask> resumeTask(String taskId, CallOptions options);
+
   default CompletableFuture<ResourceResult> readResource(String uri) {
     return readResource(uri, CallOptions.defaults());
   }
@@ -65,6 +69,8 @@ public interface AsyncMcpConnection {
       String method, Map<String, ?> params, CallOptions options);
 
   CompletableFuture<Subscription> subscribe(String uri, SubscriptionListener listener);
+
+  CompletableFuture<Void> setLogLevel(LogLevel level);
 
   CompletableFuture<Void> awaitPhase(Phase phase, Duration timeout);
 

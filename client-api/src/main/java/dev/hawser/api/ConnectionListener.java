@@ -1,11 +1,13 @@
 package dev.hawser.api;
 
+import dev.hawser.api.model.LogMessage;
+
 /**
  * Watches connections. Each method is given the name of the server.
  *
  * <p>The events of one connection arrive in order, on the callback executor, and a listener may
  * call the client. If listeners fall behind, phases, catalogues, progress and updates are merged
- * into the latest, and deviations are dropped; {@link Counters} shows how many.
+ * into the latest, and logs and deviations are dropped; {@link Counters} shows how many.
  */
 public interface ConnectionListener {
   /** The connection entered a phase. */
@@ -25,6 +27,12 @@ public interface ConnectionListener {
 
   /** The server refused to restore a subscription, which has ended. */
   default void onSubscriptionEnded(String server, String uri, McpException cause) {}
+
+  /** The server logged something. See {@link McpConnection#setLogLevel}. */
+  default void onLog(String server, LogMessage message) {}
+
+  /** The server says that the user has finished with the page of a URL elicitation. */
+  default void onElicitationComplete(String server, String elicitationId) {}
 
   /** The server departed from the specification, and was forgiven. */
   default void onDeviation(String server, ProtocolDeviation deviation) {}

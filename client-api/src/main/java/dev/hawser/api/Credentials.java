@@ -5,18 +5,21 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 
 /**
  * Supplies headers for each HTTP request and WebSocket upgrade. It is called on the callback
- * executor, and has the ordinary request timeout.
+ * executor, and has the ordinary request timeout, not counting any wait for the user.
  *
- * <p>An {@link McpException} from it is passed on; any other failure counts as a failed dial.
+ * <p>An {@link McpException} from it fails the request with that code; any other failure counts as
+ * a failed dial.
  */
 @FunctionalInterface
 public interface Credentials {
   /** Returns the headers for one request. Their values are masked from then on. */
-  CompletionStage<Map<String, String>> headers(String method, URI url);
+  CompletionStage<Map<String, String>> headers(Request request);
 
   /**
    * The server answered 401 or 403. Returns whether to ask for headers again, and try the request
@@ -26,12 +29,46 @@ public interface Credentials {
     return completedFuture(false);
   }
 
-  /** A request whose credentials were refused. */
-  interface Challenge {
+  /** Returns how many refusals of one request the hook wants to hear. */
+  default int maxChallenges() {
+    return 1;
+  }
+
+  /** A request to the server. */
+  interface Request {
+    /** Returns the server's configuration for this attempt. */
+    ServerConfig server();
+
     String method();
 
     URI url();
 
+    /**
+     * Makes an HTTP request of the hook's own, with the server's proxy and CA but none of its
+     * headers. Redirects are not followed. The stage completes on an I/O thread. It fails with
+     * {@code DENIED} if the address is more private than the server's, and with {@code
+     * LIMIT_EXCEEDED} if the response is over 1 MiB.
+     *
+     * @param body is empty for none
+     */
+    CompletionStage<Response> fetch(
+        String method, URI url, Map<String, String> headers, String body);
+
+    /**
+     * Returns whether the host is waiting for this request. If not, the user must not be disturbed.
+     */
+    boolean mayAskUser();
+
+    /**
+     * Runs something that waits for the user, on the callback executor. Meanwhile the connection's
+     * clocks stand still. It is cancelled when the generation ends, and after {@link
+     * Timeouts#user()}.
+     */
+    <T> CompletionStage<T> askUser(Callable<CompletionStage<T>> question);
+  }
+
+  /** A request whose credentials were refused. */
+  interface Challenge extends Request {
     /** Returns 401 or 403. */
     int status();
 
@@ -43,5 +80,18 @@ public interface Credentials {
      * since.
      */
     Map<String, String> supplied();
+
+    /** Returns how often this request has been refused, starting at 1. */
+    int count();
+  }
+
+  /** The answer to a request of the hook's own. */
+  interface Response {
+    int status();
+
+    Optional<String> header(String name);
+
+    /** Returns the body, read as UTF-8. */
+    String body();
   }
 }

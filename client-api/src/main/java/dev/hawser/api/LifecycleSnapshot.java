@@ -18,10 +18,10 @@ public interface LifecycleSnapshot extends LifecycleState {
   List<OpenCall> pendingCalls();
 
   /**
-   * Returns the calls that an earlier owner of the record left open. Their outcome is unknown and
-   * they are never replayed. They stay here until they are {@linkplain McpConnection#acknowledge
-   * acknowledged}. A call that is absent may still have run, and been answered just before its
-   * owner died.
+   * Returns the calls that an earlier owner of the record left open, and those whose task nobody
+   * follows any more. Their outcome is unknown and they are never replayed. They stay here until
+   * they are {@linkplain McpConnection#acknowledge acknowledged}. A call that is absent may still
+   * have run, and been answered just before its owner died.
    */
   List<OpenCall> recoveredCalls();
 

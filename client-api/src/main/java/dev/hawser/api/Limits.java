@@ -14,6 +14,7 @@ public final class Limits {
   private final int maxListBytes;
   private final int maxSubscriptions;
   private final int maxUriBytes;
+  private final int maxServerRequests;
   private final int maxInputRounds;
   private final int maxQueuedEvents;
   private final int stderrTailBytes;
@@ -29,6 +30,7 @@ public final class Limits {
     maxListBytes = builder.maxListBytes;
     maxSubscriptions = builder.maxSubscriptions;
     maxUriBytes = builder.maxUriBytes;
+    maxServerRequests = builder.maxServerRequests;
     maxInputRounds = builder.maxInputRounds;
     maxQueuedEvents = builder.maxQueuedEvents;
     stderrTailBytes = builder.stderrTailBytes;
@@ -94,6 +96,13 @@ public final class Limits {
     return maxUriBytes;
   }
 
+  /**
+   * Returns how many of a server's requests the handlers may be working on at once; 32 by default.
+   */
+  public int maxServerRequests() {
+    return maxServerRequests;
+  }
+
   /** Returns how often a server may send one call back for another round; 10 by default. */
   public int maxInputRounds() {
     return maxInputRounds;
@@ -127,6 +136,7 @@ public final class Limits {
     private int maxListBytes = 32 << 20;
     private int maxSubscriptions = 1024;
     private int maxUriBytes = 8 << 10;
+    private int maxServerRequests = 32;
     private int maxInputRounds = 10;
     private int maxQueuedEvents = 1024;
     private int stderrTailBytes = 8 << 10;
@@ -180,6 +190,11 @@ public final class Limits {
 
     public Builder maxUriBytes(int value) {
       maxUriBytes = Require.positive("maxUriBytes", value);
+      return this;
+    }
+
+    public Builder maxServerRequests(int value) {
+      maxServerRequests = Require.positive("maxServerRequests", value);
       return this;
     }
 

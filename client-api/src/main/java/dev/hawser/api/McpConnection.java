@@ -59,6 +59,18 @@ public interface McpConnection {
    */
   ToolResult callTool(String name, Object arguments, CallOptions options);
 
+  /**
+   * Calls a tool, and blocks only until the server has made a task of it or has answered. The
+   * options apply to the whole call.
+   */
+  ToolTask startTool(String name, Object arguments, CallOptions options);
+
+  /**
+   * Follows a task again, and blocks until the server has said how it stands. The recovered call
+   * that has this {@linkplain OpenCall#taskId() task id}, if any, becomes a pending call again.
+   */
+  ToolTask resumeTask(String taskId, CallOptions options);
+
   /** Reads a resource with the default options. */
   default ResourceResult readResource(String uri) {
     return readResource(uri, CallOptions.defaults());
@@ -99,6 +111,15 @@ public interface McpConnection {
    * on every reconnect. Listeners of one URI share one subscription on the server.
    */
   Subscription subscribe(String uri, SubscriptionListener listener);
+
+  /**
+   * Asks for the log messages of this level and above, which {@link ConnectionListener#onLog}
+   * hears. The level is restored on every reconnect.
+   */
+  void setLogLevel(LogLevel level);
+
+  /** Tells the server that the roots handler would now answer differently. Does not block. */
+  void rootsChanged();
 
   /** Returns the lifecycle as it is now. Never blocks. */
   LifecycleSnapshot lifecycle();

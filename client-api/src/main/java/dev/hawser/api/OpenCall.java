@@ -17,4 +17,10 @@ public interface OpenCall {
   Optional<String> key();
 
   Instant startedAt();
+
+  /**
+   * Returns the id of the server's task, with which {@link McpConnection#resumeTask} gets the
+   * result.
+   */
+  Optional<String> taskId();
 }

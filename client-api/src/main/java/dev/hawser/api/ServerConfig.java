@@ -135,6 +135,15 @@ public final class ServerConfig {
     return Optional.ofNullable(values.discoveryCache);
   }
 
+  /** Returns the handlers that serve this server in place of the client's. */
+  public Optional<Handlers> handlers() {
+    return Optional.ofNullable(values.handlers);
+  }
+
+  public OutputCheck outputCheck() {
+    return values.outputCheck;
+  }
+
   /** Returns whether adding the server also starts it. */
   public boolean isEnabled() {
     return values.enabled;
@@ -167,6 +176,8 @@ public final class ServerConfig {
     private Limits limits = Limits.defaults();
     private RetryPolicy retry = RetryPolicy.defaults();
     private @Nullable CachePolicy discoveryCache;
+    private @Nullable Handlers handlers;
+    private OutputCheck outputCheck = OutputCheck.REPORT;
     private boolean enabled = true;
 
     private Builder(String name, List<String> command, @Nullable URI url) {
@@ -278,6 +289,21 @@ public final class ServerConfig {
       return this;
     }
 
+    /** Gives this server handlers of its own, in place of the client's. */
+    public Builder handlers(Handlers value) {
+      handlers = value;
+      return this;
+    }
+
+    /**
+     * Says what becomes of a result that does not match its tool's output schema; {@code REPORT} by
+     * default.
+     */
+    public Builder outputCheck(OutputCheck value) {
+      outputCheck = requireNonNull(value, "value");
+      return this;
+    }
+
     /** With {@code false}, the server is added as {@link Phase#DISABLED}. */
     public Builder enabled(boolean value) {
       enabled = value;
@@ -374,6 +400,8 @@ public final class ServerConfig {
       copy.limits = limits;
       copy.retry = retry;
       copy.discoveryCache = discoveryCache;
+      copy.handlers = handlers;
+      copy.outputCheck = outputCheck;
       copy.enabled = enabled;
       return copy;
     }

@@ -16,6 +16,7 @@ public final class Timeouts {
   private final Duration stop;
   private final Duration store;
   private final Duration helper;
+  private final Duration user;
 
   private Timeouts(Builder builder) {
     connect = builder.connect;
@@ -28,6 +29,7 @@ public final class Timeouts {
     stop = builder.stop;
     store = builder.store;
     helper = builder.helper;
+    user = builder.user;
   }
 
   /** Returns the defaults. */
@@ -100,6 +102,14 @@ public final class Timeouts {
   }
 
   /**
+   * Returns the time for a sign-in, and the most that waiting for the user adds to an attempt or an
+   * ordinary request; 15 min by default.
+   */
+  public Duration user() {
+    return user;
+  }
+
+  /**
    * Each setter is described at its getter, and refuses a value that is not positive with {@code
    * INVALID_CONFIG}.
    */
@@ -114,6 +124,7 @@ public final class Timeouts {
     private Duration stop = Duration.ofSeconds(2);
     private Duration store = Duration.ofSeconds(2);
     private Duration helper = Duration.ofSeconds(10);
+    private Duration user = Duration.ofMinutes(15);
 
     private Builder() {}
 
@@ -164,6 +175,11 @@ public final class Timeouts {
 
     public Builder helper(Duration value) {
       helper = Require.positive("helper", value);
+      return this;
+    }
+
+    public Builder user(Duration value) {
+      user = Require.positive("user", value);
       return this;
     }
 

@@ -1,6 +1,7 @@
 package dev.hawser.conformance;
 
 import static dev.hawser.fixture.Checks.eventually;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -10,12 +11,15 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.hawser.api.CallOptions;
 import dev.hawser.api.CompletionRequest;
+import dev.hawser.api.Handlers;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.McpException;
 import dev.hawser.api.ResourceUpdate;
 import dev.hawser.api.TransportKind;
+import dev.hawser.api.model.ElicitationResult;
 import dev.hawser.api.model.JsonView;
 import dev.hawser.api.model.Progress;
+import dev.hawser.api.model.SamplingResult;
 import dev.hawser.fixture.ClientFixture;
 import dev.hawser.fixture.Way;
 import dev.hawser.testkit.Exchange;
@@ -28,6 +32,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -51,6 +56,7 @@ class OfficialExamplesTest extends ClientFixture {
       Pattern.compile(
           "(CallTool|Complete|Discover|GetPrompt|List(Prompts|Resources|ResourceTemplates|Tools)|Paginated|ReadResource|SubscriptionsListen)Request(Params)?|ClientCapabilities|(CreateMessage|Elicit|ListRoots)Result|InputResponses|Root");
 
+  private final List<Map<String, Object>> asked = new CopyOnWriteArrayList<>();
   private TestServer server;
 
   static Stream<String> examples() throws IOException {
@@ -161,6 +167,27 @@ class OfficialExamplesTest extends ClientFixture {
                   .contents()
                   .get(0),
               example);
+      default -> question(type, example);
+    }
+  }
+
+  private void question(String type, Map<String, Object> example) {
+    switch (type) {
+      case "InputRequiredResult" -> assertAnswered(example);
+      case "InputRequests" ->
+          assertAnswered(Map.of("resultType", "input_required", "inputRequests", example));
+      case "CreateMessageRequest", "ElicitRequest", "ListRootsRequest" ->
+          question("InputRequests", Map.of("question", example));
+      case "CreateMessageRequestParams" ->
+          question(
+              "CreateMessageRequest",
+              Map.of("method", "sampling/createMessage", "params", example));
+      case "ElicitRequestFormParams", "ElicitRequestURLParams" ->
+          question("ElicitRequest", Map.of("method", "elicitation/create", "params", example));
+      case "SamplingMessage" ->
+          question("CreateMessageRequestParams", Map.of("messages", List.of(example)));
+      case "ModelPreferences" ->
+          question("CreateMessageRequestParams", Map.of("modelPreferences", example));
       default ->
           assertThat(
                   answer("acme/carry", Map.of("example", example)).request("acme/carry", Map.of()))
@@ -187,6 +214,14 @@ class OfficialExamplesTest extends ClientFixture {
         connect()
             .callTool("echo", Map.of(), CallOptions.builder().onProgress(heard::complete).build());
         assertWhole(heard.get(), sent.get());
+      }
+      case "LoggingMessage" -> {
+        announce("notifications/message", params);
+        eventually(
+            () ->
+                assertThat(events.logs)
+                    .singleElement()
+                    .satisfies(log -> assertThat(log.asMap()).containsAllEntriesOf(params)));
       }
       case "ResourceUpdated" -> {
         announce("notifications/resources/updated", params);
@@ -225,6 +260,30 @@ class OfficialExamplesTest extends ClientFixture {
     stream.join().notify(method, tagged);
   }
 
+  /**
+   * Each question reaches its handler whole, and the next round carries the answers and the state.
+   */
+  private void assertAnswered(Map<String, Object> round) {
+    Map<String, Object> questions = member(round, "inputRequests");
+    server.once("tools/call", call -> call.reply(round));
+
+    echo(connect(), "");
+
+    Map<String, Object> next = server.received("tools/call").get(1).params();
+    assertThat(asked)
+        .containsExactlyInAnyOrderElementsOf(
+            questions.keySet().stream()
+                .map(key -> member(member(questions, key), "params"))
+                .toList());
+    assertThat(member(next, "inputResponses").keySet()).isEqualTo(questions.keySet());
+    assertThat(next.get("requestState")).isEqualTo(round.get("requestState"));
+  }
+
+  private <T> CompletableFuture<T> noting(Map<String, Object> question, T answer) {
+    asked.add(question);
+    return completedFuture(answer);
+  }
+
   private void assertItems(
       String method,
       String field,
@@ -252,7 +311,17 @@ class OfficialExamplesTest extends ClientFixture {
   }
 
   private McpConnection connect() {
-    return client.connect(Way.config(TransportKind.WEBSOCKET, server).build());
+    Handlers.Elicit declining =
+        (name, request) -> noting(request.asMap(), ElicitationResult.decline());
+    Handlers handlers =
+        Handlers.builder()
+            .formElicitation(declining)
+            .urlElicitation(declining)
+            .samplesWithTools(true)
+            .sampling((name, request) -> noting(request.asMap(), SamplingResult.ofText("none", "")))
+            .roots(name -> noting(Map.of(), List.of()))
+            .build();
+    return client.connect(Way.config(TransportKind.WEBSOCKET, server).handlers(handlers).build());
   }
 
   @SuppressWarnings("unchecked")

@@ -20,14 +20,16 @@ final class Behaviour implements Responder {
   private static final List<String> SUGGESTIONS =
       List.of("anchor", "bollard", "bowline", "capstan", "cleat");
 
+  private final Dispatcher dispatcher;
   private final Settings settings;
   private final Offering offering;
   private final Audience audience;
 
-  Behaviour(Settings settings, Offering offering, Audience audience) {
-    this.settings = settings;
-    this.offering = offering;
-    this.audience = audience;
+  Behaviour(Dispatcher dispatcher) {
+    this.dispatcher = dispatcher;
+    settings = dispatcher.settings;
+    offering = dispatcher.offering;
+    audience = dispatcher.audience;
   }
 
   @Override
@@ -79,6 +81,8 @@ final class Behaviour implements Responder {
       exchange.fail(-32601, "Not available before initialization: " + method, null);
     } else if (method.equals("resources/subscribe") || method.equals("resources/unsubscribe")) {
       subscribe(exchange, method.equals("resources/subscribe"));
+    } else if (method.equals("logging/setLevel")) {
+      setLogLevel(exchange);
     } else {
       respondInEitherEra(exchange);
     }
@@ -95,6 +99,7 @@ final class Behaviour implements Responder {
       case "prompts/get" -> use(exchange, "prompt", offering.find("prompts", params.get("name")));
       case "resources/read" ->
           use(exchange, "resource", offering.findResource(String.valueOf(params.get("uri"))));
+      case "tasks/get", "tasks/result", "tasks/update", "tasks/cancel" -> serveTask(exchange);
       case "completion/complete" -> {
         String typed = String.valueOf(ServerJson.member(params, "argument").get("value"));
         List<String> values = SUGGESTIONS.stream().filter(word -> word.startsWith(typed)).toList();
@@ -121,6 +126,26 @@ final class Behaviour implements Responder {
             IDENTITY,
             "instructions",
             INSTRUCTIONS));
+  }
+
+  private void setLogLevel(Exchange exchange) {
+    String level = String.valueOf(exchange.envelope.params().get("level"));
+    if (Settings.LOG_LEVELS.contains(level)) {
+      dispatcher.logLevels.put(exchange.peer, level);
+      exchange.reply(Map.of());
+    } else {
+      exchange.fail(-32602, "Unknown level", null);
+    }
+  }
+
+  private void serveTask(Exchange exchange) throws InterruptedException {
+    ServerTask task =
+        dispatcher.tasks.get(String.valueOf(exchange.envelope.params().get("taskId")));
+    if (task == null) {
+      exchange.fail(-32602, "Unknown task", null);
+    } else {
+      task.serve(exchange);
+    }
   }
 
   private void refuseRevision(Exchange exchange, @Nullable Object requested) {

@@ -22,6 +22,9 @@ final class Dispatcher implements MessageHandler, AutoCloseable {
   final Audience audience = new Audience();
   final Offering offering = new Offering(audience);
   final Script<Responder> script = new Script<>();
+  final Replies replies = new Replies();
+  final Map<Peer, String> logLevels = new ConcurrentHashMap<>();
+  final Map<String, ServerTask> tasks = new ConcurrentHashMap<>();
   final Responder behaviour;
   final Runnable crash;
 
@@ -39,7 +42,7 @@ final class Dispatcher implements MessageHandler, AutoCloseable {
     this.settings = settings;
     this.recorder = recorder;
     this.crash = crash;
-    behaviour = new Behaviour(settings, offering, audience);
+    behaviour = new Behaviour(this);
   }
 
   @Override
@@ -54,17 +57,27 @@ final class Dispatcher implements MessageHandler, AutoCloseable {
       audience.join(peer);
     } else if (message.method().equals("notifications/cancelled")) {
       cancel(new Key(peer, message.params().get("requestId")));
+    } else if (message.method().isEmpty()) {
+      replies.take(message);
     }
   }
 
   @Override
   public void onClosed(Peer peer) {
     audience.leave(peer);
+    logLevels.remove(peer);
     open.keySet().stream().filter(key -> key.peer().equals(peer)).forEach(this::cancel);
   }
 
   void answered(Exchange exchange) {
     open.remove(new Key(exchange.peer, exchange.envelope.id()), exchange);
+  }
+
+  void startTask(Exchange call, Responder responder) {
+    ServerTask task = new ServerTask(call, this);
+    tasks.put(task.id, task);
+    call.reply(task.announcement());
+    execute(() -> respond(responder, task.work));
   }
 
   /** Runs a task that may block, unless the server is closed. */
@@ -87,6 +100,8 @@ final class Dispatcher implements MessageHandler, AutoCloseable {
   private static void respond(Responder responder, Exchange exchange) {
     try {
       responder.respond(exchange);
+    } catch (Questions.SentBack answered) {
+      // The client comes back with its input.
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();
     } catch (Exception | AssertionError e) {

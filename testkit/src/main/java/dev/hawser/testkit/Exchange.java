@@ -33,6 +33,7 @@ public final class Exchange {
   private final Dispatcher dispatcher;
   private final CountDownLatch cancelled = new CountDownLatch(1);
   private volatile Function<String, List<String>> rewrite = List::of;
+  private volatile @Nullable Questions questions;
 
   Exchange(Peer peer, Envelope envelope, Outlet outlet, Dispatcher dispatcher) {
     this.peer = peer;
@@ -66,7 +67,7 @@ public final class Exchange {
     Map<String, Object> whole = new LinkedHashMap<>(result);
     if (isStateless()) {
       whole.putIfAbsent("resultType", "complete");
-      if (CACHEABLE.contains(envelope.method())) {
+      if (CACHEABLE.contains(envelope.method()) && !result.containsKey("inputRequests")) {
         whole.putIfAbsent("ttlMs", dispatcher.settings.ttl().toMillis());
         whole.putIfAbsent("cacheScope", "private");
       }
@@ -102,6 +103,56 @@ public final class Exchange {
           "notifications/progress",
           ServerJson.object(
               "progressToken", token, "progress", done, "total", total, "message", message));
+    }
+  }
+
+  /** Logs a message, if the client asked for that level or a milder one. */
+  public void log(String level, Object data) {
+    Object wanted =
+        isStateless()
+            ? envelope.meta().get("io.modelcontextprotocol/logLevel")
+            : dispatcher.logLevels.get(peer);
+    if (wanted != null
+        && Settings.LOG_LEVELS.indexOf(level) >= Settings.LOG_LEVELS.indexOf(wanted.toString())) {
+      notify("notifications/message", ServerJson.object("level", level, "data", data));
+    }
+  }
+
+  /**
+   * Asks the client for elicitation, sampling or roots, and returns its result. In the stateless
+   * era the request is sent back for input, and the responder runs again from its start, with the
+   * answers so far.
+   *
+   * @throws IllegalStateException if the client answers with an error
+   */
+  public Map<String, Object> ask(String method, Map<String, ?> params) throws InterruptedException {
+    if (questions == null) {
+      questions =
+          isStateless()
+              ? new Questions.InRounds(this)
+              : (name, values) -> dispatcher.replies.ask(this::send, name, values);
+    }
+    return questions.ask(method, params);
+  }
+
+  void askThrough(Questions value) {
+    questions = value;
+  }
+
+  void send(byte[] message) {
+    outlet.send(message);
+  }
+
+  /** Runs a responder as a task if the client allows that, and otherwise here. */
+  void respondAsTask(Responder responder) throws Exception {
+    Map<String, Object> capabilities =
+        ServerJson.member(envelope.meta(), "io.modelcontextprotocol/clientCapabilities");
+    if (isStateless()
+        ? ServerJson.member(capabilities, "extensions").containsKey(Settings.TASKS)
+        : envelope.params().containsKey("task")) {
+      dispatcher.startTask(this, responder);
+    } else {
+      responder.respond(this);
     }
   }
 

@@ -33,6 +33,22 @@ public final class Offering {
     return put("tools", "tools", "name", definition, responder);
   }
 
+  /**
+   * Adds or replaces a tool whose calls become tasks, for a client that allows it. Tasks outlive
+   * sessions and crashes.
+   */
+  public Offering taskTool(String name, Responder responder) {
+    return tool(
+        ServerJson.object(
+            "name",
+            name,
+            "inputSchema",
+            Map.of("type", "object"),
+            "execution",
+            Map.of("taskSupport", "optional")),
+        call -> call.respondAsTask(responder));
+  }
+
   public Offering removeTool(String name) {
     synchronized (this) {
       list("tools").remove(name);

@@ -8,6 +8,9 @@ import java.util.Map;
 /** What a server was built with. Its revisions are in order, oldest first. */
 record Settings(List<String> revisions, Map<String, ?> capabilities, int pageSize, Duration ttl) {
   static final String STATELESS = "2026-07-28";
+  static final String TASKS = "io.modelcontextprotocol/tasks";
+  static final List<String> LOG_LEVELS =
+      List.of("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency");
   static final Settings DEFAULT =
       new Settings(
           List.of("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", STATELESS),
@@ -19,7 +22,13 @@ record Settings(List<String> revisions, Map<String, ?> capabilities, int pageSiz
               "prompts",
               Map.of("listChanged", true),
               "completions",
-              Map.of()),
+              Map.of(),
+              "logging",
+              Map.of(),
+              "tasks",
+              Map.of("cancel", Map.of(), "requests", Map.of("tools", Map.of("call", Map.of()))),
+              "extensions",
+              Map.of(TASKS, Map.of())),
           100,
           Duration.ofMinutes(1));
 

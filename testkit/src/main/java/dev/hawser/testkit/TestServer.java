@@ -10,9 +10,11 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -38,6 +40,7 @@ public final class TestServer implements AutoCloseable {
   private final RelayFront relay;
   private final HttpFronts fronts;
   private final int port;
+  private volatile Function<Received, Optional<HttpAnswer>> guard = request -> Optional.empty();
 
   private TestServer(Builder builder) {
     Settings settings =
@@ -115,7 +118,15 @@ public final class TestServer implements AutoCloseable {
     httpScript.always(method, answer);
   }
 
-  /** Drops all scripts and interceptions. */
+  /**
+   * Shows every HTTP request to a guard before anything else, as an authorizing proxy would see it.
+   * The guard may answer it, and must not block.
+   */
+  public void guard(Function<Received, Optional<HttpAnswer>> value) {
+    guard = value;
+  }
+
+  /** Drops all scripts and interceptions, and leaves the guard. */
   public void behave() {
     dispatcher.script.clear();
     httpScript.clear();
@@ -188,10 +199,11 @@ public final class TestServer implements AutoCloseable {
   private boolean admit(HttpCall call) {
     Envelope message = call.message();
     String method = message == null ? call.request().method().name() : message.method();
-    httpRequests.add(
+    Received request =
         new Received(
-            "http", method, requireNonNullElse(message, new Envelope(Map.of(), call.headers()))));
-    HttpAnswer answer = httpScript.next(method);
+            "http", method, requireNonNullElse(message, new Envelope(Map.of(), call.headers())));
+    httpRequests.add(request);
+    HttpAnswer answer = guard.apply(request).orElseGet(() -> httpScript.next(method));
     if (answer != null) {
       answer.writeTo(call);
     }

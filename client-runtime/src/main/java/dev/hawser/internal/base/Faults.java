@@ -10,7 +10,6 @@ import dev.hawser.api.ServerConfig;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.model.RpcError;
 import java.time.Duration;
-import java.util.concurrent.CompletionException;
 
 /**
  * Makes one server's exceptions. Whatever the server said passes through here before it is shown.
@@ -73,8 +72,7 @@ public final class Faults {
    * wrapped.
    */
   public McpException unwrap(Throwable error) {
-    Throwable cause =
-        error instanceof CompletionException ? requireNonNullElse(error.getCause(), error) : error;
+    Throwable cause = HostWork.cause(error);
     return cause instanceof McpException failure
         ? failure
         : of(ErrorCode.CONNECTION_LOST, "unexpected failure: " + describe(cause))
@@ -108,6 +106,14 @@ public final class Faults {
         new String(
                 bytes, offset, Math.min(length, 4 * (EXCERPT_LENGTH + secrets.margin()) + 4), UTF_8)
             .strip());
+  }
+
+  /**
+   * Makes a whole message safe to show, for one that the host's code wrote and that may quote a
+   * server.
+   */
+  public String clean(String message) {
+    return escape(secrets.mask(message));
   }
 
   /** Returns the end of a text that is already masked. */

@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * What every layer needs to know of the server that it works for.
  *
  * @param config as the server was added; the source of its limits, timeouts and policies
+ * @param patient schedules the deadlines that stand still while the host's user is being asked
  * @param control the connection's ordered queue
  */
 public record ServerScope(
@@ -19,6 +20,7 @@ public record ServerScope(
     Faults faults,
     Diagnostics diagnostics,
     Scheduler scheduler,
+    PatientScheduler patient,
     Executor control) {
   public Limits limits() {
     return config.limits();
@@ -33,9 +35,13 @@ public record ServerScope(
    * runs.
    */
   public Scheduler.Timer later(Duration delay, Runnable task) {
+    return later(scheduler, delay, task);
+  }
+
+  public Scheduler.Timer later(Scheduler clock, Duration delay, Runnable task) {
     AtomicBoolean cancelled = new AtomicBoolean();
     Scheduler.Timer timer =
-        scheduler.schedule(
+        clock.schedule(
             delay,
             () ->
                 control.execute(

@@ -5,10 +5,12 @@ import dev.hawser.api.CallOptions;
 import dev.hawser.api.Catalog;
 import dev.hawser.api.CompletionRequest;
 import dev.hawser.api.ListKind;
+import dev.hawser.api.LogLevel;
 import dev.hawser.api.OpenCall;
 import dev.hawser.api.Phase;
 import dev.hawser.api.Subscription;
 import dev.hawser.api.SubscriptionListener;
+import dev.hawser.api.ToolTask;
 import dev.hawser.api.model.Completion;
 import dev.hawser.api.model.Prompt;
 import dev.hawser.api.model.PromptResult;
@@ -98,6 +100,21 @@ final class AsyncView implements AsyncMcpConnection {
   @Override
   public CompletableFuture<Void> acknowledge(OpenCall recovered) {
     return future(connection.acknowledge(recovered));
+  }
+
+  @Override
+  public CompletableFuture<ToolTask> startTool(String name, Object arguments, CallOptions options) {
+    return future(connection.startTask(CallSpec.tool(name, arguments, options)));
+  }
+
+  @Override
+  public CompletableFuture<ToolTask> resumeTask(String taskId, CallOptions options) {
+    return future(connection.startTask(CallSpec.task(taskId, options)));
+  }
+
+  @Override
+  public CompletableFuture<Void> setLogLevel(LogLevel level) {
+    return future(connection.setLogLevel(level));
   }
 
   private <T> CompletableFuture<T> future(Pending<T> pending) {

@@ -12,6 +12,7 @@ import dev.hawser.api.Phase;
 import dev.hawser.api.ResourceUpdate;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
+import dev.hawser.api.internal.JsonObject;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.discovery.CatalogKeeper;
@@ -22,6 +23,7 @@ import dev.hawser.internal.protocol.Negotiator;
 import dev.hawser.internal.protocol.Session;
 import dev.hawser.internal.rpc.RpcChannel;
 import dev.hawser.internal.transport.TransportFactory;
+import dev.hawser.internal.wire.Message;
 import dev.hawser.lifecycle.internal.Generation;
 import dev.hawser.lifecycle.internal.LifecycleAuthority;
 import dev.hawser.lifecycle.internal.Scheduler;
@@ -55,7 +57,10 @@ final class Attempt implements Announcements {
       LifecycleAuthority authority,
       CatalogKeeper catalog,
       SubscriptionBook book,
-      TargetSource targets) {}
+      TargetSource targets,
+      CallContext calls,
+      Events events,
+      ServerSettings settings) {}
 
   private final Context context;
   private final ServerScope scope;
@@ -63,6 +68,11 @@ final class Attempt implements Announcements {
   private final Generation token;
   private final Outcome outcome;
   private final Discovery discovery;
+  private final Notices notices;
+
+  /** Whether the host ordered this attempt, so that its user may be asked to sign in. */
+  private final boolean attended;
+
   private final List<Scheduler.Timer> deadlines = new ArrayList<>();
   private final List<CompletableFuture<Void>> teardowns = new ArrayList<>();
   private TransportFactory.@Nullable Route route;
@@ -74,7 +84,9 @@ final class Attempt implements Announcements {
   private @Nullable McpException sealedBy;
   private boolean ready;
 
-  Attempt(Context context, Outcome outcome) {
+  Attempt(Context context, Outcome outcome, boolean attended) {
+    this.attended = attended;
+    notices = new Notices(context.calls(), context.events());
     this.context = context;
     this.outcome = outcome;
     scope = context.scope();
@@ -85,14 +97,19 @@ final class Attempt implements Announcements {
 
   void start() {
     Duration limit = scope.timeouts().connect();
-    deadlines.add(scope.later(limit, () -> fail(overdue(limit))));
-    deadlines.add(scope.later(limit.minus(limit.dividedBy(10)), discovery::giveUpOnSlowLists));
+    Duration withUser = limit.plus(scope.timeouts().user());
+    deadlines.add(scope.later(scope.patient(), limit, () -> fail(overdue(limit))));
+    deadlines.add(scope.later(withUser, () -> fail(overdue(withUser))));
+    deadlines.add(
+        scope.later(
+            scope.patient(), limit.minus(limit.dividedBy(10)), discovery::giveUpOnSlowLists));
     // The commit is the compare-and-set that keeps a fenced owner from dialling.
     then(authority.sync(), committed -> then(context.targets().next(), this::admit));
   }
 
   private void admit(ServerConfig target) {
     route = context.shared().transports().route(target, scope);
+    route.setAttended(attended);
     then(route.admit(), admitted -> negotiate(target));
   }
 
@@ -100,7 +117,11 @@ final class Attempt implements Announcements {
     authority.identify(token, requireNonNull(route).tlsIdentity());
     negotiator =
         new Negotiator(
-            target, scope, context.shared().identity(), context.shared().verdicts(), this::dial);
+            target,
+            scope,
+            context.shared().identity().toward(scope.config()),
+            context.shared().verdicts(),
+            this::dial);
     then(negotiator.negotiate(), agreed -> restore(target, agreed));
   }
 
@@ -113,7 +134,9 @@ final class Attempt implements Announcements {
     ChangeFeed feed = agreed.newFeed(this);
     feedKeeper = context.book().keep(agreed, feed, this::catchUp);
     then(
-        feedKeeper.restore(),
+        feedKeeper
+            .restore()
+            .thenCombine(context.settings().restore(agreed), (watching, told) -> true),
         restored ->
             then(
                 discovery.run(target, requireNonNull(route).credentials(), agreed, feed),
@@ -126,6 +149,8 @@ final class Attempt implements Announcements {
       return;
     }
     ready = true;
+    notices.requests.ready();
+    requireNonNull(route).setAttended(false);
     deadlines.forEach(Scheduler.Timer::cancel);
     agreed.channel().transport().ready();
     liveness = new Liveness(agreed, scope, () -> authority.snapshot().pendingCalls(), this::fail);
@@ -189,6 +214,7 @@ final class Attempt implements Announcements {
     if (channel != null) {
       channel.seal(cause);
     }
+    notices.requests.end();
     if (feedKeeper != null) {
       feedKeeper.stop();
     }
@@ -216,6 +242,16 @@ final class Attempt implements Announcements {
   @Override
   public void onResourceUpdated(String uri) {
     context.book().updated(ResourceUpdate.of(uri, false));
+  }
+
+  @Override
+  public void onNotice(String method, JsonObject params) {
+    notices.take(method, params);
+  }
+
+  @Override
+  public void onRequest(RpcChannel from, Message.Request request, long carrier) {
+    notices.requests.answer(from, request, carrier);
   }
 
   @Override

@@ -9,11 +9,13 @@ import dev.hawser.api.CompletionRequest;
 import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.LifecycleSnapshot;
 import dev.hawser.api.ListKind;
+import dev.hawser.api.LogLevel;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.OpenCall;
 import dev.hawser.api.Phase;
 import dev.hawser.api.Subscription;
 import dev.hawser.api.SubscriptionListener;
+import dev.hawser.api.ToolTask;
 import dev.hawser.api.model.Completion;
 import dev.hawser.api.model.Prompt;
 import dev.hawser.api.model.PromptResult;
@@ -150,6 +152,26 @@ final class BlockingView implements McpConnection {
   @Override
   public String toString() {
     return "McpConnection[" + name() + "]";
+  }
+
+  @Override
+  public ToolTask startTool(String name, Object arguments, CallOptions options) {
+    return await(() -> connection.startTask(CallSpec.tool(name, arguments, options)));
+  }
+
+  @Override
+  public ToolTask resumeTask(String taskId, CallOptions options) {
+    return await(() -> connection.startTask(CallSpec.task(taskId, options)));
+  }
+
+  @Override
+  public void setLogLevel(LogLevel level) {
+    await(() -> connection.setLogLevel(level));
+  }
+
+  @Override
+  public void rootsChanged() {
+    connection.rootsChanged();
   }
 
   private <T> T await(Supplier<Pending<T>> start) {

@@ -1,62 +1,75 @@
 package dev.hawser.internal.connection;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
-import dev.hawser.api.internal.JsonValues;
-import dev.hawser.api.model.Progress;
+import dev.hawser.api.model.Task;
+import dev.hawser.api.model.Tool;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.protocol.Results;
+import dev.hawser.internal.protocol.Session;
+import dev.hawser.internal.protocol.TaskReport;
 import dev.hawser.internal.rpc.Request;
 import dev.hawser.internal.wire.Params;
-import dev.hawser.lifecycle.internal.Scheduler;
 import dev.hawser.lifecycle.internal.store.StoredCall;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One call, which may take several requests over several generations, and settles exactly once. It
- * has one request at a time, so only its end can race with its other steps.
+ * has one request at a time, so only its end can race with its other steps. Once the server has
+ * made it a task, a {@link TaskFollower} does the asking.
  */
 final class Call<T> extends Operation<T> implements Request.Observer {
-  /** How long a result waits for the call's own progress to be delivered first. */
-  private static final Duration PROGRESS_GRACE = Duration.ofMillis(250);
-
   /** The causes that do not wait for a known outcome to be settled in the store. */
   private static final Set<ErrorCode> IMPATIENT =
       EnumSet.of(ErrorCode.TIMEOUT, ErrorCode.IDLE_TIMEOUT, ErrorCode.CANCELLED, ErrorCode.CLOSED);
 
+  /** The causes that end the connection, and so say nothing against a task. */
+  private static final Set<ErrorCode> SPARE_A_TASK =
+      EnumSet.of(ErrorCode.CLOSED, ErrorCode.DISABLED, ErrorCode.FENCED, ErrorCode.STORE);
+
+  final CallClock clock;
   private final CallSpec<T> spec;
   private final CallContext context;
-  private final CallClock clock;
+  private final Settlement<T> settlement;
+  private final CompletableFuture<Void> taskStored = new CompletableFuture<>();
 
   /** What the lifecycle keeps of the call while it is open; null for a read. */
-  private final @Nullable StoredCall record;
+  private volatile @Nullable StoredCall record;
 
+  private volatile @Nullable TaskFollower task;
   private Params params;
-  private int rounds;
+  private @Nullable Tool definition;
+  private @Nullable InputRounds rounds;
   private @Nullable ResendRule resendRule;
   private @Nullable Attempt carrier;
-  private volatile boolean progressQueued;
 
   // Guarded by this.
   private @Nullable Request request;
   private boolean mayHaveActed;
   private boolean ended;
   private @Nullable Runnable heldOutcome;
+  private @Nullable Set<Consumer<Boolean>> endWatchers;
 
   Call(CallSpec<T> spec, CallContext context) {
     this.spec = spec;
     this.context = context;
     params = spec.params();
     clock = new CallClock(spec, context.scope());
+    settlement = new Settlement<>(this, context);
+    mayHaveActed = spec.taskToResume() != null;
     record =
         spec.kind() == CallSpec.Kind.READ
             ? null
@@ -76,28 +89,33 @@ final class Call<T> extends Operation<T> implements Request.Observer {
   }
 
   @Override
+  boolean outlastsOutages() {
+    return task != null;
+  }
+
+  @Override
   void dispatch(Attempt ready) {
-    String capability = spec.capability();
-    if (capability != null && !ready.session().offers(capability)) {
-      abort(
-          faults().of(ErrorCode.UNSUPPORTED_CAPABILITY, "it does not offer " + capability).build());
-    } else if (!spec.options().headers().isEmpty() && !ready.session().carriesHeaders()) {
-      abort(
-          faults()
-              .of(ErrorCode.INVALID_CONFIG, "a call's own headers need an HTTP transport")
-              .build());
-    } else if (record == null) {
+    TaskFollower following = task;
+    StoredCall described = record;
+    McpException objection = following == null ? spec.objectionTo(ready.session(), faults()) : null;
+    if (following != null) {
+      following.poll(ready.session());
+    } else if (objection != null) {
+      abort(objection);
+    } else if (described == null) {
       transmit(ready);
+    } else if (spec.taskToResume() != null) {
+      resume(requireNonNull(spec.taskToResume()), described, ready);
     } else {
-      whenDone(
-          context.register().open(record),
+      settlement.whenDone(
+          context.register().open(described),
           error -> {
             if (error != null) {
               abort(error);
             }
             // It may have ended before it was opened, and then nothing else would close it.
-            if (!transmit(ready)) {
-              context.register().close(record);
+            if (!transmit(ready) && task == null) {
+              context.register().close(described);
             }
           });
     }
@@ -105,18 +123,18 @@ final class Call<T> extends Operation<T> implements Request.Observer {
 
   private boolean transmit(Attempt ready) {
     String tool = spec.tool();
+    definition = tool == null ? null : context.catalog().catalog().tool(tool).orElse(null);
     boolean wantsProgress =
         clock.hasIdleLimit() || tool != null || spec.options().onProgress().isPresent();
+    Params sent =
+        spec.kind() == CallSpec.Kind.TOOL
+            ? ready.session().askingForTask(params, definition)
+            : params;
     Request next =
         ready
             .session()
             .prepare(
-                spec.method(),
-                params,
-                tool == null ? null : context.catalog().catalog().tool(tool).orElse(null),
-                wantsProgress,
-                spec.options().headers(),
-                this);
+                spec.method(), sent, definition, wantsProgress, spec.options().headers(), this);
     synchronized (this) {
       if (ended) {
         return false;
@@ -128,47 +146,90 @@ final class Call<T> extends Operation<T> implements Request.Observer {
     return true;
   }
 
+  private void resume(String taskId, StoredCall described, Attempt ready) {
+    TaskFollower follower = new TaskFollower(taskId, this, spec.options().headers(), context);
+    StoredCall inherited;
+    synchronized (this) {
+      if (ended) {
+        return;
+      }
+      inherited = context.register().resume(described, taskId);
+      record = inherited;
+      task = follower;
+    }
+    definition = inherited.tool().flatMap(context.catalog().catalog()::tool).orElse(null);
+    follower.confirmed.thenRun(() -> taskStored.complete(null));
+    settlement.whenDone(
+        context.register().commit(),
+        error -> {
+          if (error == null) {
+            follower.poll(ready.session());
+          } else {
+            detach(error);
+          }
+        });
+  }
+
   @Override
   public void onNotification(String method, JsonObject notification) {
-    if (!method.equals("notifications/progress")) {
-      return;
+    if (method.equals("notifications/progress")) {
+      clock.progressed();
+      spec.options()
+          .onProgress()
+          .ifPresent(listener -> settlement.queueProgress(listener, notification));
     }
-    clock.progressed();
-    spec.options()
-        .onProgress()
-        .ifPresent(
-            listener -> {
-              progressQueued = true;
-              context
-                  .events()
-                  .offerLatest(
-                      this,
-                      JsonValues.weigh(notification),
-                      () -> listener.accept(Progress.of(notification)));
-            });
   }
 
   @Override
   public void onResult(JsonObject result) {
-    if (Results.isComplete(result)) {
-      finish(spec.view().apply(result), null);
-      return;
+    Session session = requireNonNull(carrier).session();
+    TaskReport created =
+        spec.tool() == null ? null : session.taskIn(result, spec.kind() == CallSpec.Kind.TOOL);
+    if (created != null) {
+      follow(created);
+    } else if (Results.isComplete(result)) {
+      complete(result);
+    } else if (takeRequest(true) != null) {
+      nextRound(rounds().after(result));
     }
-    try {
-      params = Results.nextRound(spec.method(), spec.params(), result, faults());
-      int most = context.scope().limits().maxInputRounds();
-      if (++rounds > most) {
-        throw faults().limit("maxInputRounds", most, spec.describe(faults())).toBuilder()
-            .delivery(Delivery.ANSWERED)
-            .build();
+  }
+
+  private void follow(TaskReport created) {
+    TaskFollower follower =
+        new TaskFollower(created.task().id(), this, spec.options().headers(), context);
+    Request answered;
+    synchronized (this) {
+      answered = takeRequest(true);
+      if (answered != null) {
+        record = context.register().attach(requireNonNull(record), follower.id);
+        task = follower;
       }
-    } catch (McpException e) {
-      finish(null, e);
-      return;
     }
-    if (takeRequest(true) != null) {
-      context.gate().pass(this);
+    clock.progressed();
+    follower.created(created, answered == null ? 0 : answered.id());
+    if (answered == null) {
+      follower.cancel();
+    } else {
+      settlement.whenDone(context.register().commit(), missed -> taskStored.complete(null));
     }
+  }
+
+  private InputRounds rounds() {
+    rounds = rounds != null ? rounds : new InputRounds(spec, context);
+    return rounds;
+  }
+
+  private void nextRound(CompletableFuture<Params> round) {
+    waitFor(round);
+    round.whenComplete(
+        (next, error) -> {
+          if (error == null) {
+            params = next;
+            context.gate().pass(this);
+          } else if (!round.isCancelled()) {
+            fail(faults().unwrap(error));
+          }
+        });
   }
 
   @Override
@@ -177,13 +238,21 @@ final class Call<T> extends Operation<T> implements Request.Observer {
     if (failed == null) {
       return;
     }
+    List<JsonObject> visits =
+        context.desk().handlers().urlElicitation().isPresent()
+            ? requireNonNull(carrier).session().visitsIn(failure)
+            : List.of();
+    if (!visits.isEmpty()) {
+      nextRound(rounds().afterVisits(visits, failure, params));
+      return;
+    }
     resendRule =
         resendRule != null
             ? resendRule
             : new ResendRule(spec.isRepeatable(), context.scope().config().retry());
     Duration delay = resendRule.delayAfter(failed, failure, clock.timeLeft());
     if (delay == null) {
-      finish(null, truthful(failure, failure.delivery()));
+      fail(truthful(failure, failure.delivery()));
     } else if (Results.isHeaderMismatch(failure)) {
       requireNonNull(carrier).relistTools().thenRun(() -> context.gate().pass(this));
     } else if (delay.isZero()) {
@@ -201,14 +270,62 @@ final class Call<T> extends Operation<T> implements Request.Observer {
     return ended ? null : last;
   }
 
+  /** Ends the call with the server's final result. */
+  void complete(JsonObject result) {
+    Tool tool = definition;
+    if (tool == null || !context.outputs().applies(tool, result)) {
+      finish(spec.view().apply(result), null);
+    } else if (end(null)) {
+      context.endings().add(outcome.handle((value, failure) -> null));
+      settlement.whenDone(
+          context.outputs().inspect(tool, result),
+          error -> settleKnown(error == null ? spec.view().apply(result) : null, error));
+    }
+  }
+
+  /** Ends the call with a failure whose delivery is known. */
+  void fail(McpException failure) {
+    finish(null, failure);
+  }
+
+  private void finish(@Nullable T value, @Nullable McpException failure) {
+    if (end(() -> settlement.deliver(value, failure))) {
+      settlement.settle(record, value, failure);
+    }
+  }
+
+  private void settleKnown(@Nullable T value, @Nullable McpException failure) {
+    synchronized (this) {
+      heldOutcome = () -> settlement.deliver(value, failure);
+    }
+    settlement.settle(record, value, failure);
+  }
+
+  private synchronized boolean end(@Nullable Runnable known) {
+    if (ended) {
+      return false;
+    }
+    ended = true;
+    heldOutcome = known;
+    return true;
+  }
+
   @Override
   @Nullable McpException abort(McpException cause) {
+    return abort(cause, SPARE_A_TASK.contains(cause.code()));
+  }
+
+  /** Ends the call, and leaves its task running for someone to resume. */
+  void detach(McpException cause) {
+    abort(cause, true);
+  }
+
+  private @Nullable McpException abort(McpException cause, boolean spareTask) {
     Request open;
     Runnable held;
     boolean endedBefore;
     synchronized (this) {
-      endedBefore = ended;
-      ended = true;
+      endedBefore = !end(null);
       open = request;
       held = heldOutcome;
     }
@@ -220,10 +337,19 @@ final class Call<T> extends Operation<T> implements Request.Observer {
       return null;
     }
     McpException failure = truthful(cause, open == null ? Delivery.NOT_SENT : open.cancel(cause));
-    if (record != null) {
-      context.register().close(record);
+    StoredCall stored = record;
+    TaskFollower following = task;
+    if (stored != null && following != null) {
+      // A task that may run on stays on record.
+      context
+          .endings()
+          .add(
+              (spareTask ? completedFuture(false) : following.cancel())
+                  .thenAccept(stopped -> context.register().end(stored, stopped)));
+    } else if (stored != null) {
+      context.register().close(stored);
     }
-    deliver(null, failure);
+    settlement.deliver(null, failure);
     return failure;
   }
 
@@ -238,61 +364,54 @@ final class Call<T> extends Operation<T> implements Request.Observer {
         .build();
   }
 
-  private void finish(@Nullable T value, @Nullable McpException failure) {
-    Runnable asItIs = () -> deliver(value, failure);
+  /** Gives the host the time for an answer, and calls it off if the call ends first. */
+  void waitFor(CompletableFuture<?> answer) {
+    clock.pauseUntil(answer);
+    whenEnded(answer, failed -> answer.cancel(true));
+  }
+
+  /**
+   * Tells a watcher whether the call failed, if it ends before {@code until}. A watcher is not kept
+   * past that, however many come and go.
+   */
+  void whenEnded(CompletableFuture<?> until, Consumer<Boolean> watcher) {
+    Set<Consumer<Boolean>> watchers;
+    boolean first;
     synchronized (this) {
-      if (ended) {
-        return;
-      }
-      ended = true;
-      heldOutcome = asItIs;
+      first = endWatchers == null;
+      endWatchers = endWatchers != null ? endWatchers : ConcurrentHashMap.newKeySet();
+      watchers = endWatchers;
     }
-    if (record == null) {
-      afterProgress(asItIs);
-      return;
-    }
-    whenDone(
-        context.register().close(record),
-        error -> {
-          if (error != null && error.code() == ErrorCode.FENCED) {
-            deliver(
-                null,
-                error.toBuilder()
-                    .delivery(failure == null ? Delivery.ANSWERED : failure.delivery())
-                    .build());
-          } else {
-            // A settlement that the store missed is committed in the background.
-            afterProgress(asItIs);
-          }
-        });
-  }
-
-  private void afterProgress(Runnable delivery) {
-    if (progressQueued) {
-      Scheduler.Timer patience = context.scope().scheduler().schedule(PROGRESS_GRACE, delivery);
-      outcome.whenComplete((value, failure) -> patience.cancel());
-      context.events().offerLatest(outcome, 0, delivery);
-    } else {
-      delivery.run();
+    watchers.add(watcher);
+    until.whenComplete((value, failure) -> watchers.remove(watcher));
+    if (first || outcome.isDone()) {
+      outcome.whenComplete(
+          (value, failure) ->
+              List.copyOf(watchers).stream()
+                  .filter(watchers::remove)
+                  .forEach(each -> each.accept(failure != null)));
     }
   }
 
-  private void deliver(@Nullable T value, @Nullable McpException failure) {
-    context.gate().leave(this);
-    if (failure == null) {
-      outcome.complete(value);
-    } else {
-      outcome.completeExceptionally(failure);
-    }
+  synchronized boolean isWithServer() {
+    return !ended && (request != null || task != null);
   }
 
-  private void whenDone(CompletableFuture<Void> commit, Consumer<@Nullable McpException> next) {
-    if (commit.isDone() && !commit.isCompletedExceptionally()) {
-      next.accept(null);
-    } else {
-      commit.whenComplete(
-          (done, error) -> next.accept(error == null ? null : faults().unwrap(error)));
-    }
+  /** Returns whether a request of ours, or a task, is this call's. */
+  synchronized boolean owns(long requestId, @Nullable String taskId) {
+    TaskFollower following = task;
+    return following != null
+        ? following.id.equals(taskId)
+        : request != null && requestId != 0 && request.id() == requestId;
+  }
+
+  /** Completes when the call has a task, and the store has had its chance to keep the id. */
+  CompletableFuture<Void> whenTaskIsStored() {
+    return taskStored;
+  }
+
+  Optional<Task> taskStatus() {
+    return Optional.ofNullable(task).flatMap(TaskFollower::status);
   }
 
   private Faults faults() {

@@ -1,59 +1,82 @@
 package dev.hawser.internal.connection;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
+import dev.hawser.api.Timeouts;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.ServerScope;
-import dev.hawser.lifecycle.internal.Scheduler;
+import dev.hawser.internal.base.Stopwatch;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two deadlines of a call: one for the whole of it, and one that progress pushes back. Safe for
- * any thread.
+ * The deadlines of a call. The hard one always runs. The idle one, which progress pushes back, and
+ * the ordinary request timeout stand still while the host's user is being asked. Safe for any
+ * thread.
  */
 final class CallClock {
-  private final Scheduler clock;
+  private final ServerScope scope;
+  private final Stopwatch working;
   private final Duration total;
   private final @Nullable Duration idle;
-  private final long totalDeadline;
+  private final long hardDeadline;
+
+  // On the stopwatch.
+  private final long ordinaryDeadline;
   private volatile long idleDeadline = Long.MAX_VALUE;
 
   CallClock(CallSpec<?> spec, ServerScope scope) {
+    this.scope = scope;
+    Timeouts timeouts = scope.timeouts();
     boolean tool = spec.kind() == CallSpec.Kind.TOOL;
-    clock = scope.scheduler();
-    total =
-        spec.options()
-            .timeout()
-            .orElse(tool ? scope.timeouts().toolTotal() : scope.timeouts().request());
-    idle = spec.options().idleTimeout().orElse(tool ? scope.timeouts().toolIdle() : null);
-    long now = clock.nanoTime();
-    totalDeadline = now + total.toNanos();
-    if (idle != null) {
-      idleDeadline = now + idle.toNanos();
-    }
+    boolean ordinary = !tool && spec.options().timeout().isEmpty();
+    working = new Stopwatch(scope.patient()::nanoTime);
+    total = spec.options().timeout().orElse(tool ? timeouts.toolTotal() : timeouts.request());
+    idle = spec.options().idleTimeout().orElse(tool ? timeouts.toolIdle() : null);
+    hardDeadline =
+        scope.scheduler().nanoTime() + total.toNanos() + (ordinary ? timeouts.user().toNanos() : 0);
+    ordinaryDeadline = ordinary ? working.nanoTime() + total.toNanos() : Long.MAX_VALUE;
+    progressed();
   }
 
   boolean hasIdleLimit() {
     return idle != null;
   }
 
+  Duration idleLimit() {
+    return requireNonNullElse(idle, total);
+  }
+
   void progressed() {
     if (idle != null) {
-      idleDeadline = clock.nanoTime() + idle.toNanos();
+      idleDeadline = working.nanoTime() + idle.toNanos();
     }
   }
 
+  void pauseUntil(CompletableFuture<?> wait) {
+    working.pauseUntil(wait);
+  }
+
+  /** Returns the nearest deadline, on the scheduler's own clock. */
   long deadline() {
-    return Math.min(totalDeadline, idleDeadline);
+    long soft = Math.min(ordinaryDeadline, idleDeadline);
+    return soft == Long.MAX_VALUE
+        ? hardDeadline
+        : Math.min(
+            hardDeadline, scope.patient().toReal(soft - working.nanoTime(), working.isPaused()));
   }
 
   Duration timeLeft() {
-    return Duration.ofNanos(deadline() - clock.nanoTime());
+    return Duration.ofNanos(deadline() - scope.scheduler().nanoTime());
   }
 
   McpException overdue(String call, Faults faults) {
-    return idle != null && idleDeadline < totalDeadline && clock.nanoTime() < totalDeadline
+    return idle != null
+            && idleDeadline < ordinaryDeadline
+            && scope.scheduler().nanoTime() < hardDeadline
         ? faults
             .of(ErrorCode.IDLE_TIMEOUT, call + " made no progress for " + Faults.text(idle))
             .build()

@@ -4,10 +4,19 @@ import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.discovery.CatalogKeeper;
 import dev.hawser.lifecycle.internal.CallRegister;
 
-/** The parts of a connection that its calls work with. */
+/**
+ * The parts of a connection that its calls work with.
+ *
+ * @param endings the last steps of calls, which closing waits for: a task's cancellation, and the
+ *     check of a result
+ */
 record CallContext(
     ServerScope scope,
     CallGate gate,
     CallRegister register,
     CatalogKeeper catalog,
-    EventQueue events) {}
+    EventQueue events,
+    InputDesk desk,
+    TaskBoard tasks,
+    OutputInspector outputs,
+    Teardowns endings) {}

@@ -4,12 +4,14 @@ import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.protocol.Session;
 import dev.hawser.lifecycle.internal.Scheduler;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +77,7 @@ final class CallGate {
       if (!active.contains(operation)) {
         return;
       }
-      refused = refusalNow();
+      refused = spares(operation, refusalNow()) ? null : refusalNow();
       through = restartsOrdered > 0 ? null : ready;
       if (refused == null && through == null) {
         waiting.add(operation);
@@ -165,9 +167,30 @@ final class CallGate {
       }
     }
     if (why != null) {
-      refused.forEach(
-          operation -> operation.abort(why.toBuilder().delivery(Delivery.NOT_SENT).build()));
+      refused.stream()
+          .filter(operation -> !spares(operation, why))
+          .forEach(
+              operation -> operation.abort(why.toBuilder().delivery(Delivery.NOT_SENT).build()));
     }
+  }
+
+  /** Returns the session that is READY, if there is one. */
+  synchronized Optional<Session> session() {
+    return Optional.ofNullable(ready).map(Attempt::session);
+  }
+
+  /** Returns the calls that have been admitted. */
+  synchronized List<Call<?>> calls() {
+    return active.stream()
+        .filter(Call.class::isInstance)
+        .<Call<?>>map(operation -> (Call<?>) operation)
+        .toList();
+  }
+
+  private static boolean spares(Operation<?> operation, @Nullable McpException refusal) {
+    return refusal != null
+        && refusal.code() == ErrorCode.UNAVAILABLE
+        && operation.outlastsOutages();
   }
 
   private @Nullable McpException refusalNow() {

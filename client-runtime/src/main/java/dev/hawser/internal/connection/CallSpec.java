@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hawser.api.CallOptions;
 import dev.hawser.api.CompletionRequest;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.Completion;
@@ -11,6 +13,7 @@ import dev.hawser.api.model.PromptResult;
 import dev.hawser.api.model.ResourceResult;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.protocol.Session;
 import dev.hawser.internal.wire.Params;
 import java.util.Map;
 import java.util.function.Function;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * What the host asked for.
  *
  * @param capability what the server must advertise; null for a raw request
+ * @param taskToResume the task to follow, for a call that is not to be sent
  */
 record CallSpec<T>(
     Kind kind,
@@ -27,7 +31,8 @@ record CallSpec<T>(
     @Nullable String capability,
     Params params,
     CallOptions options,
-    Function<JsonObject, T> view) {
+    Function<JsonObject, T> view,
+    @Nullable String taskToResume) {
   enum Kind {
     TOOL,
     RAW,
@@ -42,7 +47,19 @@ record CallSpec<T>(
         Params.ofToolCall(
             requireNonNull(name, "name"), requireNonNull(arguments, "arguments"), options.meta()),
         options,
-        ToolResult::of);
+        ToolResult::of,
+        null);
+  }
+
+  static CallSpec<ToolResult> task(String taskId, CallOptions options) {
+    return new CallSpec<>(
+        Kind.TOOL,
+        "tools/call",
+        null,
+        Params.NONE,
+        options,
+        ToolResult::of,
+        requireNonNull(taskId, "taskId"));
   }
 
   static CallSpec<ResourceResult> resource(String uri, CallOptions options) {
@@ -69,7 +86,7 @@ record CallSpec<T>(
       throw new IllegalArgumentException("A method must not be empty or hold control characters");
     }
     return new CallSpec<>(
-        Kind.RAW, method, null, Params.of(params, options.meta()), options, result -> result);
+        Kind.RAW, method, null, Params.of(params, options.meta()), options, result -> result, null);
   }
 
   private static <T> CallSpec<T> read(
@@ -79,7 +96,7 @@ record CallSpec<T>(
       CallOptions options,
       Function<JsonObject, T> view) {
     return new CallSpec<>(
-        Kind.READ, method, capability, Params.of(params, options.meta()), options, view);
+        Kind.READ, method, capability, Params.of(params, options.meta()), options, view, null);
   }
 
   /**
@@ -93,6 +110,18 @@ record CallSpec<T>(
   /** Returns the name of the tool that is called, also by a raw request. */
   @Nullable String tool() {
     return method.equals("tools/call") ? params.subject() : null;
+  }
+
+  /** Returns why a server cannot take this call, or null. */
+  @Nullable McpException objectionTo(Session session, Faults faults) {
+    if (capability != null && !session.offers(capability)) {
+      return faults.of(ErrorCode.UNSUPPORTED_CAPABILITY, "it does not offer " + capability).build();
+    }
+    return options.headers().isEmpty() || session.carriesHeaders()
+        ? null
+        : faults
+            .of(ErrorCode.INVALID_CONFIG, "a call's own headers need an HTTP transport")
+            .build();
   }
 
   /** Names the call in a message. */

@@ -8,6 +8,7 @@ import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.LifecycleSnapshot;
 import dev.hawser.api.ListKind;
+import dev.hawser.api.LogLevel;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.McpException;
 import dev.hawser.api.OpenCall;
@@ -17,8 +18,11 @@ import dev.hawser.api.ServerConfig;
 import dev.hawser.api.ServerResolver;
 import dev.hawser.api.Subscription;
 import dev.hawser.api.SubscriptionListener;
+import dev.hawser.api.ToolTask;
+import dev.hawser.api.model.ToolResult;
 import dev.hawser.internal.base.Digest;
 import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.PatientScheduler;
 import dev.hawser.internal.base.SerialQueue;
 import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.discovery.CatalogKeeper;
@@ -48,6 +52,7 @@ public final class Connection {
   private final CallGate gate;
   private final CallContext calls;
   private final SubscriptionBook book;
+  private final ServerSettings settings;
   private final PhaseWaits phaseWaits;
   private final Teardowns teardowns = new Teardowns();
   private final Supervisor supervisor;
@@ -70,10 +75,26 @@ public final class Connection {
     events = new Events(config, faults, shared, authority::count);
     scope =
         new ServerScope(
-            config, faults, events, shared.scheduler(), new SerialQueue(shared.workers()));
+            config,
+            faults,
+            events,
+            shared.scheduler(),
+            new PatientScheduler(shared.scheduler()),
+            new SerialQueue(shared.workers()));
     catalog = new CatalogKeeper(events);
     gate = new CallGate(scope);
-    calls = new CallContext(scope, gate, authority.calls(), catalog, events.queue);
+    calls =
+        new CallContext(
+            scope,
+            gate,
+            authority.calls(),
+            catalog,
+            events.queue,
+            new InputDesk(scope, shared.identity().toward(config).handlers(), shared.callbacks()),
+            new TaskBoard(),
+            new OutputInspector(scope, shared.workers()),
+            new Teardowns());
+    settings = new ServerSettings(scope, gate);
     book = new SubscriptionBook(scope, authority, events);
     phaseWaits = new PhaseWaits(scope);
     supervisor =
@@ -84,7 +105,10 @@ public final class Connection {
                 authority,
                 catalog,
                 book,
-                new TargetSource(scope, resolver, shared.callbacks())),
+                new TargetSource(scope, resolver, shared.callbacks()),
+                calls,
+                events,
+                settings),
             gate,
             teardowns);
     view = new BlockingView(this, new AsyncView(this, faults, shared.callbacks()), faults);
@@ -120,7 +144,7 @@ public final class Connection {
 
   /**
    * Ends the connection. Calls are refused from this moment; the future completes when that shows
-   * in the phase.
+   * in the phase, which waits briefly for the calls that are already ending.
    *
    * @param forget whether the stored subscriptions are dropped
    */
@@ -132,37 +156,42 @@ public final class Connection {
                 ErrorCode.CLOSED,
                 forget ? "it was removed from the client" : "the client was closed")
             .build();
-    return order(
-        gate.bar(cause),
-        () -> {
-          book.close();
-          CompletableFuture<Void> lastWord =
-              supervisor
-                  .close(cause)
-                  .thenComposeAsync(
-                      seized -> {
-                        if (forget) {
-                          authority.desire(authority.generation(), Set.of());
-                        }
-                        return commit();
-                      },
-                      scope.control())
-                  .thenRun(() -> released.complete(null));
-          lastWord
-              .thenCompose(written -> teardowns.finished())
-              .thenComposeAsync(
-                  ended -> {
-                    supervisor.closed();
-                    phaseWaits.closed(cause);
-                    return commit();
-                  },
-                  scope.control())
-              .whenComplete(
-                  (done, failure) -> {
-                    authority.release();
-                    closed.complete(null);
-                  });
-        });
+    return !gate.bar(cause)
+        ? completedFuture(null)
+        : calls
+            .endings()
+            .finished()
+            .thenRunAsync(
+                () -> {
+                  book.close();
+                  CompletableFuture<Void> lastWord =
+                      supervisor
+                          .close(cause)
+                          .thenComposeAsync(
+                              seized -> {
+                                if (forget) {
+                                  authority.desire(authority.generation(), Set.of());
+                                }
+                                return commit();
+                              },
+                              scope.control())
+                          .thenRun(() -> released.complete(null));
+                  lastWord
+                      .thenCompose(written -> teardowns.finished())
+                      .thenComposeAsync(
+                          ended -> {
+                            supervisor.closed();
+                            phaseWaits.closed(cause);
+                            return commit();
+                          },
+                          scope.control())
+                      .whenComplete(
+                          (done, failure) -> {
+                            authority.release();
+                            closed.complete(null);
+                          });
+                },
+                scope.control());
   }
 
   /** Completes when a closed connection has written all that a successor must see. */
@@ -203,6 +232,23 @@ public final class Connection {
     Call<T> call = new Call<>(spec, calls);
     gate.enter(call);
     return call;
+  }
+
+  Pending<ToolTask> startTask(CallSpec<ToolResult> spec) {
+    Call<ToolResult> call = new Call<>(spec, calls);
+    Pending<ToolTask> handle = TaskHandle.await(call, scope.faults(), shared.callbacks());
+    gate.enter(call);
+    return handle;
+  }
+
+  Pending<Void> setLogLevel(LogLevel level) {
+    return settings.setLogLevel(requireNonNull(level, "level"));
+  }
+
+  void rootsChanged() {
+    if (calls.desk().handlers().roots().isPresent()) {
+      settings.rootsChanged();
+    }
   }
 
   <T> Pending<T> list(ListKind kind, Function<Catalog, T> pick) {

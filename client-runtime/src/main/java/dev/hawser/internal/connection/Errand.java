@@ -12,12 +12,16 @@ final class Errand<T> extends Operation<T> {
   private final String purpose;
   private final BiConsumer<Errand<T>, Attempt> task;
   private final long deadline;
+  private final long latest;
 
   private Errand(ServerScope scope, String purpose, BiConsumer<Errand<T>, Attempt> task) {
     this.scope = scope;
     this.purpose = purpose;
     this.task = task;
-    deadline = scope.scheduler().nanoTime() + scope.timeouts().request().toNanos();
+    latest =
+        scope.scheduler().nanoTime()
+            + scope.timeouts().request().plus(scope.timeouts().user()).toNanos();
+    deadline = scope.patient().nanoTime() + scope.timeouts().request().toNanos();
   }
 
   /**
@@ -34,7 +38,7 @@ final class Errand<T> extends Operation<T> {
 
   @Override
   long deadline() {
-    return deadline;
+    return Math.min(latest, scope.patient().toReal(deadline - scope.patient().nanoTime(), false));
   }
 
   @Override

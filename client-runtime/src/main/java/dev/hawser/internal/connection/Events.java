@@ -13,6 +13,9 @@ import dev.hawser.api.ProtocolDeviation;
 import dev.hawser.api.ResourceUpdate;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.WireListener;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.model.LogMessage;
 import dev.hawser.internal.base.Diagnostics;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.discovery.CatalogDifference;
@@ -109,6 +112,24 @@ final class Events implements Diagnostics, CatalogKeeper.Observer {
     } else if (!audience.isEmpty()) {
       queue.offerLatest(key, update.uri().length(), event);
     }
+  }
+
+  void log(JsonObject params) {
+    List<ConnectionListener> audience = List.copyOf(listeners);
+    if (!audience.isEmpty()) {
+      queue.offer(
+          JsonValues.weigh(params),
+          () -> {
+            LogMessage message = LogMessage.of(faults.secrets().maskObject(params));
+            tell(audience, listener -> listener.onLog(server, message));
+          });
+    }
+  }
+
+  void visitOver(String elicitationId) {
+    queue.offer(
+        elicitationId.length(),
+        () -> tell(listeners, listener -> listener.onElicitationComplete(server, elicitationId)));
   }
 
   void subscriptionEnded(String uri, McpException cause, Runnable subscribers) {

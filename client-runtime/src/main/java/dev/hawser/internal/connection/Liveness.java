@@ -54,7 +54,11 @@ final class Liveness {
     Duration silence = Duration.ofNanos(scope.scheduler().nanoTime() - lastHeard);
     probes = lastHeard == silentSince ? probes : 0;
     silentSince = lastHeard;
-    if (silence.compareTo(quiet) < 0) {
+    if (scope.patient().isPaused()) {
+      // Nothing can be sent while the user signs in, so silence proves nothing.
+      probes = 0;
+      timer = scope.later(quiet, this::start);
+    } else if (silence.compareTo(quiet) < 0) {
       timer = scope.later(quiet.minus(silence), this::start);
     } else if (probes >= 2 && !mayBeBusy(silence)) {
       onDead.accept(
@@ -84,7 +88,8 @@ final class Liveness {
         Instant.ofEpochMilli(scope.scheduler().epochMillis())
             .minus(silence)
             .plus(scope.timeouts().quiet().multipliedBy(2));
-    return openCalls.get().stream().anyMatch(call -> !call.startedAt().isAfter(secondProbe));
+    return openCalls.get().stream()
+        .anyMatch(call -> call.taskId().isEmpty() && !call.startedAt().isAfter(secondProbe));
   }
 
   private String listMethod() {

@@ -12,6 +12,11 @@ abstract class Operation<T> extends Pending<T> {
   /** Returns the failure for being overdue. */
   abstract McpException overdue();
 
+  /** Returns whether it goes on waiting while the circuit breaker is open. */
+  boolean outlastsOutages() {
+    return false;
+  }
+
   /** Proceeds on a generation that is READY. It runs on any thread, and must not block. */
   abstract void dispatch(Attempt ready);
 }

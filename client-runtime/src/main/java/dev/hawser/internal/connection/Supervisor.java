@@ -43,6 +43,10 @@ final class Supervisor implements Attempt.Outcome {
   private boolean persistent = true;
   private boolean seized;
   private boolean failing;
+
+  /** Whether the next attempt is the one that the host asked for. */
+  private boolean ordered = true;
+
   private @Nullable Attempt attempt;
 
   /** The seizure or the backoff that the next attempt waits for. */
@@ -84,6 +88,7 @@ final class Supervisor implements Attempt.Outcome {
     gate.hold(null);
     gate.restarted();
     pace.reset();
+    ordered = true;
     seize();
   }
 
@@ -176,11 +181,12 @@ final class Supervisor implements Attempt.Outcome {
   }
 
   private void beginAttempt() {
-    attempt = new Attempt(context, this);
+    attempt = new Attempt(context, this, ordered);
     attempt.start();
   }
 
   private void retry(McpException cause) {
+    ordered = false;
     Duration wait = pace.failed(cause);
     // Only the first failure of a series is worth a warning.
     LOG.atLevel(failing ? Level.DEBUG : Level.WARN)

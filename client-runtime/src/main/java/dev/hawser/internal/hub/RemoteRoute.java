@@ -11,8 +11,10 @@ import dev.hawser.internal.transport.TransportFactory;
 import dev.hawser.internal.transport.http.StreamableHttpTransport;
 import dev.hawser.internal.transport.net.Access;
 import dev.hawser.internal.transport.net.Authorizer;
+import dev.hawser.internal.transport.net.CredentialsHook;
 import dev.hawser.internal.transport.net.Link;
 import dev.hawser.internal.transport.net.Network;
+import dev.hawser.internal.transport.net.SideRequests;
 import dev.hawser.internal.transport.sse.LegacySseTransport;
 import dev.hawser.internal.transport.stdio.HeadersCommand;
 import dev.hawser.internal.transport.websocket.WebSocketTransport;
@@ -27,6 +29,7 @@ final class RemoteRoute implements TransportFactory.Route {
   private final Network network;
   private final Executor blockingThreads;
   private final @Nullable HeadersCommand helper;
+  private final @Nullable CredentialsHook hook;
   private final Authorizer authorizer;
   private volatile @Nullable Access access;
 
@@ -44,12 +47,21 @@ final class RemoteRoute implements TransportFactory.Route {
         target.headersHelper().isEmpty()
             ? null
             : new HeadersCommand(target, scope, blockingThreads);
-    authorizer =
-        new Authorizer(
-            scope,
-            helper == null ? null : helper::run,
-            target.credentials().orElse(null),
-            callbacks);
+    hook =
+        target
+            .credentials()
+            .map(
+                source ->
+                    new CredentialsHook(
+                        source,
+                        target,
+                        scope,
+                        callbacks,
+                        () ->
+                            new SideRequests(
+                                requireNonNull(access), scope, network, blockingThreads)))
+            .orElse(null);
+    authorizer = new Authorizer(scope, helper == null ? null : helper::run, hook);
   }
 
   @Override
@@ -82,7 +94,16 @@ final class RemoteRoute implements TransportFactory.Route {
   }
 
   @Override
+  public void setAttended(boolean attended) {
+    if (hook != null) {
+      hook.setAttended(attended);
+    }
+  }
+
+  @Override
   public CompletableFuture<Void> close() {
-    return helper == null ? completedFuture(null) : helper.stop();
+    return CompletableFuture.allOf(
+        hook == null ? completedFuture(null) : hook.close(),
+        helper == null ? completedFuture(null) : helper.stop());
   }
 }

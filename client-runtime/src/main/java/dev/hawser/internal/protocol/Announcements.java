@@ -14,6 +14,9 @@ public interface Announcements extends RpcChannel.Listener {
 
   void onResourceUpdated(String uri);
 
+  /** Any other notification. */
+  void onNotice(String method, JsonObject params);
+
   /**
    * The stream of changes has ended. It comes back when the feed is asked to {@link
    * ChangeFeed#watch} again.
@@ -31,7 +34,7 @@ public interface Announcements extends RpcChannel.Listener {
       }
       case "notifications/resources/updated" ->
           Optional.ofNullable(params.string("uri")).ifPresent(this::onResourceUpdated);
-      default -> {}
+      default -> onNotice(method, params);
     }
   }
 }

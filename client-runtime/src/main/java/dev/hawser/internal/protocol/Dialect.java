@@ -1,11 +1,13 @@
 package dev.hawser.internal.protocol;
 
+import dev.hawser.api.LogLevel;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.model.Tool;
 import dev.hawser.internal.rpc.Draft;
 import dev.hawser.internal.transport.Outbound;
 import dev.hawser.internal.wire.Params;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Everything in which the eras differ. Nothing above this package asks which one it is in. */
@@ -27,4 +29,22 @@ interface Dialect {
 
   /** Returns why a tool must not be offered in this era and on this transport, or null. */
   @Nullable String objectionTo(JsonObject tool);
+
+  /** Makes the server log at this level from now on. */
+  CompletableFuture<?> setLogLevel(Session session, LogLevel level);
+
+  void rootsChanged(Session session);
+
+  /**
+   * Returns the parameters of a tool call, which ask for a task if this era has the client ask and
+   * the tool can be one.
+   */
+  Params askingForTask(Session session, Params params, Tool tool);
+
+  /**
+   * Returns the task that a tool call's result announces, or null.
+   *
+   * @param ours false for a raw request, whose caller deals with a task that it asked for itself
+   */
+  @Nullable TaskReport taskIn(JsonObject result, boolean ours);
 }

@@ -51,7 +51,11 @@ final class Greeter {
     this.client = client;
     this.scope = scope;
     this.pinned = pinned;
-    stateless = new StatelessDialect(NEWEST_STATELESS, client, transport());
+    stateless = statelessToward(JsonObject.EMPTY);
+  }
+
+  private StatelessDialect statelessToward(JsonObject capabilities) {
+    return new StatelessDialect(NEWEST_STATELESS, client, channel.transport().kind(), capabilities);
   }
 
   TransportKind transport() {
@@ -93,7 +97,11 @@ final class Greeter {
         probed -> {
           McpException failure = probed.failure();
           if (probed.verdict().kind() == ProbeVerdict.Kind.STATELESS) {
-            return new Session(channel, stateless, scope, probed.result());
+            return new Session(
+                channel,
+                statelessToward(probed.result().object("capabilities")),
+                scope,
+                probed.result());
           }
           boolean wrongVersion =
               failure == null
@@ -121,7 +129,7 @@ final class Greeter {
                 "protocolVersion",
                 offer.id(),
                 "capabilities",
-                client.capabilities(),
+                client.capabilities(offer),
                 "clientInfo",
                 client.info()));
     return initialize

@@ -1,5 +1,6 @@
 package dev.hawser.internal.protocol;
 
+import dev.hawser.api.LogLevel;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.model.Tool;
@@ -7,6 +8,7 @@ import dev.hawser.internal.rpc.Draft;
 import dev.hawser.internal.transport.Outbound;
 import dev.hawser.internal.wire.Params;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The revisions up to 2025-11-25: the session holds the context, so requests carry none. */
@@ -32,5 +34,37 @@ record HandshakeDialect(ProtocolVersion version) implements Dialect {
   @Override
   public @Nullable String objectionTo(JsonObject tool) {
     return null;
+  }
+
+  @Override
+  public CompletableFuture<?> setLogLevel(Session session, LogLevel level) {
+    return session.ask("logging/setLevel", Map.of("level", level.id())).answer();
+  }
+
+  @Override
+  public void rootsChanged(Session session) {
+    session.channel().notify("notifications/roots/list_changed", Map.of());
+  }
+
+  /** Tasks, "Tool-Level Negotiation". */
+  @Override
+  public Params askingForTask(Session session, Params params, Tool tool) {
+    boolean asTask =
+        tool.asMap().get("execution") instanceof JsonObject execution
+            && ("required".equals(execution.get("taskSupport"))
+                || "optional".equals(execution.get("taskSupport")))
+            && session.capabilities().object("tasks").object("requests").object("tools").get("call")
+                != null;
+    return asTask ? params.with(Map.of("task", Map.of())) : params;
+  }
+
+  @Override
+  public @Nullable TaskReport taskIn(JsonObject result, boolean ours) {
+    // The SDKs give every tool result a content, if only an empty one.
+    return ours
+            && result.object("task").string("taskId") != null
+            && result.elements("content", Object.class).isEmpty()
+        ? new TaskReport(result.object("task"), false)
+        : null;
   }
 }

@@ -4,11 +4,9 @@ import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
-import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.RpcError;
 import dev.hawser.internal.base.Faults;
-import dev.hawser.internal.wire.Params;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a result's {@code resultType}: Base Protocol, "ResultType". */
 public final class Results {
@@ -20,39 +18,21 @@ public final class Results {
     return type == null || type.equals("complete");
   }
 
-  /**
-   * Returns the parameters of the next round, for a result that is not complete.
-   *
-   * @throws McpException if the client cannot go on from this result
-   */
-  public static Params nextRound(String method, Params original, JsonObject result, Faults faults) {
+  /** Returns why the client cannot go on from a result that is not complete, or null. */
+  public static @Nullable McpException objectionToRound(
+      String method, JsonObject result, Faults faults) {
     if (!"input_required".equals(result.get("resultType"))) {
-      throw unexpected(method, result, faults);
+      return unexpected(method, result, faults);
     }
-    JsonObject requests = result.object("inputRequests");
-    if (!requests.isEmpty()) {
-      String wanted =
-          requests.keySet().stream()
-              .map(key -> String.valueOf(requests.object(key).get("method")))
-              .distinct()
-              .collect(Collectors.joining(", "));
-      throw faults
-          .of(
-              ErrorCode.UNSUPPORTED_CAPABILITY,
-              method + " needs input that this client did not offer: " + faults.excerpt(wanted))
-          .delivery(Delivery.ANSWERED)
-          .build();
-    }
-    if (result.string("requestState") == null) {
-      // Without either, the next round would be the same call again, and might run the tool twice.
-      throw faults
-          .of(
-              ErrorCode.PROTOCOL_VIOLATION,
-              method + " asks for another round with neither inputRequests nor requestState")
-          .delivery(Delivery.ANSWERED)
-          .build();
-    }
-    return original.with(JsonValues.object("requestState", result.get("requestState")));
+    // Without either, the next round would be the same call again, and might run the tool twice.
+    return result.object("inputRequests").isEmpty() && result.string("requestState") == null
+        ? faults
+            .of(
+                ErrorCode.PROTOCOL_VIOLATION,
+                method + " asks for another round with neither inputRequests nor requestState")
+            .delivery(Delivery.ANSWERED)
+            .build()
+        : null;
   }
 
   /** Describes a result whose type makes no sense for its request. */

@@ -1,8 +1,12 @@
 package dev.hawser.internal.protocol;
 
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.LogLevel;
+import dev.hawser.api.McpException;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.model.RpcError;
 import dev.hawser.api.model.ServerInfo;
 import dev.hawser.api.model.Tool;
 import dev.hawser.internal.base.ServerScope;
@@ -13,11 +17,15 @@ import dev.hawser.internal.rpc.RpcChannel;
 import dev.hawser.internal.transport.Outbound;
 import dev.hawser.internal.wire.Params;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A server with which a revision has been agreed, for one generation. Safe for any thread. */
 public final class Session {
+  private static final int URL_ELICITATION_REQUIRED = -32042;
+
   private final RpcChannel channel;
   private final Dialect dialect;
   private final ServerScope scope;
@@ -89,6 +97,58 @@ public final class Session {
         timeout);
   }
 
+  /** Sends a request that belongs to one of the host's calls, with that call's headers. */
+  public Inquiry askForHost(
+      String method, Map<String, ?> params, Map<String, String> headers, Duration timeout) {
+    scope.faults().secrets().learn(headers);
+    return new Inquiry(
+        channel,
+        dialect
+            .draft(method, Params.of(params), null, Outbound.Lane.CALL, false)
+            .withHeaders(headers),
+        timeout);
+  }
+
+  public CompletableFuture<?> setLogLevel(LogLevel level) {
+    return dialect.setLogLevel(this, level);
+  }
+
+  public void rootsChanged() {
+    dialect.rootsChanged(this);
+  }
+
+  public Params askingForTask(Params params, @Nullable Tool tool) {
+    return tool == null ? params : dialect.askingForTask(this, params, tool);
+  }
+
+  public @Nullable TaskReport taskIn(JsonObject result, boolean ours) {
+    return dialect.taskIn(result, ours);
+  }
+
+  /**
+   * Returns the pages that a failure wants the user to visit before the request is sent again. Only
+   * one revision has that error.
+   */
+  public List<JsonObject> visitsIn(McpException failure) {
+    return version() == ProtocolVersion.V2025_11_25
+            && failure.code() == ErrorCode.RPC_ERROR
+            && failure
+                    .rpcError()
+                    .filter(error -> error.code() == URL_ELICITATION_REQUIRED)
+                    .flatMap(RpcError::data)
+                    .orElse(null)
+                instanceof JsonObject data
+        ? data.elements("elicitations", JsonObject.class).stream()
+            .filter(visit -> "url".equals(visit.get("mode")))
+            .toList()
+        : List.of();
+  }
+
+  /** Reads the result of {@code tasks/get}. */
+  public TaskReport readTask(JsonObject result) {
+    return new TaskReport(result, version().isStateless());
+  }
+
   /** Returns the cheapest request that a live server answers. */
   public String pingMethod() {
     return dialect.pingMethod();
@@ -111,5 +171,9 @@ public final class Session {
 
   ServerScope scope() {
     return scope;
+  }
+
+  JsonObject capabilities() {
+    return capabilities;
   }
 }

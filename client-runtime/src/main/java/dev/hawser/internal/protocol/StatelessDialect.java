@@ -1,5 +1,8 @@
 package dev.hawser.internal.protocol;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.hawser.api.LogLevel;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.internal.JsonObject;
@@ -12,6 +15,7 @@ import dev.hawser.internal.wire.Params;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,24 +23,47 @@ import org.jspecify.annotations.Nullable;
  * headers.
  */
 final class StatelessDialect implements Dialect {
-  private static final Set<String> NAMED = Set.of("tools/call", "resources/read", "prompts/get");
+  private static final Set<String> NAMED =
+      Set.of(
+          "tools/call",
+          "resources/read",
+          "prompts/get",
+          "tasks/get",
+          "tasks/update",
+          "tasks/cancel");
 
   private final ProtocolVersion version;
   private final boolean overHttp;
+  private final JsonObject context;
   private final byte[] meta;
 
-  StatelessDialect(ProtocolVersion version, ClientIdentity client, TransportKind transport) {
+  /** The host's calls also carry its log level. */
+  private volatile byte[] callMeta;
+
+  /**
+   * Makes the dialect.
+   *
+   * @param server the server's capabilities, as far as they are known. An extension is declared
+   *     only to a server that has it
+   */
+  StatelessDialect(
+      ProtocolVersion version, ClientIdentity client, TransportKind transport, JsonObject server) {
     this.version = version;
     overHttp = transport == TransportKind.HTTP;
-    meta =
-        JsonWriter.write(
-            JsonValues.object(
-                "io.modelcontextprotocol/protocolVersion",
-                version.id(),
-                "io.modelcontextprotocol/clientInfo",
-                client.info(),
-                "io.modelcontextprotocol/clientCapabilities",
-                client.capabilities()));
+    Map<String, @Nullable Object> capabilities = new LinkedHashMap<>(client.capabilities(version));
+    if (server.object("extensions").get(TaskReport.EXTENSION) != null) {
+      capabilities.put("extensions", Map.of(TaskReport.EXTENSION, Map.of()));
+    }
+    context =
+        JsonValues.object(
+            "io.modelcontextprotocol/protocolVersion",
+            version.id(),
+            "io.modelcontextprotocol/clientInfo",
+            client.info(),
+            "io.modelcontextprotocol/clientCapabilities",
+            capabilities);
+    meta = JsonWriter.write(context);
+    callMeta = meta;
   }
 
   @Override
@@ -48,7 +75,12 @@ final class StatelessDialect implements Dialect {
   public Draft draft(
       String method, Params params, @Nullable Tool tool, Outbound.Lane lane, boolean progress) {
     return new Draft(
-        method, params, meta, overHttp ? headers(method, params, tool) : Map.of(), lane, progress);
+        method,
+        params,
+        lane == Outbound.Lane.CALL && !params.hasLogLevel() ? callMeta : meta,
+        overHttp ? headers(method, params, tool) : Map.of(),
+        lane,
+        progress);
   }
 
   @Override
@@ -64,6 +96,31 @@ final class StatelessDialect implements Dialect {
   @Override
   public @Nullable String objectionTo(JsonObject tool) {
     return overHttp ? ParamHeaders.objectionTo(tool.object("inputSchema")) : null;
+  }
+
+  @Override
+  public CompletableFuture<?> setLogLevel(Session session, LogLevel level) {
+    Map<String, @Nullable Object> withLevel = new LinkedHashMap<>(context);
+    withLevel.put(Params.LOG_LEVEL, level.id());
+    callMeta = JsonWriter.write(withLevel);
+    return completedFuture(null);
+  }
+
+  @Override
+  public void rootsChanged(Session session) {
+    // A server of this era asks for the roots each time that it needs them.
+  }
+
+  @Override
+  public Params askingForTask(Session session, Params params, Tool tool) {
+    return params;
+  }
+
+  @Override
+  public @Nullable TaskReport taskIn(JsonObject result, boolean ours) {
+    return "task".equals(result.get("resultType")) && result.string("taskId") != null
+        ? new TaskReport(result, true)
+        : null;
   }
 
   /** Streamable HTTP, "Request Metadata". */

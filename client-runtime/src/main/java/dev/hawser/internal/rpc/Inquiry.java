@@ -36,7 +36,7 @@ public final class Inquiry {
     request = sent;
     Scheduler.Timer deadline =
         scope
-            .scheduler()
+            .patient()
             .schedule(
                 timeout,
                 () ->

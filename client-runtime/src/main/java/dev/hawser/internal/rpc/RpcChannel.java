@@ -7,6 +7,7 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.model.RpcError;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.transport.Outbound;
@@ -44,6 +45,13 @@ public final class RpcChannel {
   /** Hears what belongs to no request, on an I/O thread. It must not block. */
   public interface Listener {
     void onNotification(String method, JsonObject params);
+
+    /**
+     * The server asks something, and must get a {@link #reply} or be {@linkplain #refuse refused}.
+     *
+     * @param carrier the request of ours on whose stream it came, or 0
+     */
+    void onRequest(RpcChannel channel, Message.Request request, long carrier);
 
     /** Notifications may have been missed. */
     void onGap();
@@ -98,6 +106,14 @@ public final class RpcChannel {
    */
   public CompletableFuture<Void> notify(String method, Map<String, ?> params) {
     return sendOneWay(method, MessageEncoder.notification(method, params));
+  }
+
+  public void reply(Object id, Map<String, ?> result) {
+    sendOneWay("", MessageEncoder.result(id, result));
+  }
+
+  public void refuse(Object id, RpcError error) {
+    sendOneWay("", MessageEncoder.error(id, error.code(), error.message()));
   }
 
   /**
@@ -187,7 +203,7 @@ public final class RpcChannel {
       // A server that sits on it must not hold one of our connections for ever.
       Scheduler.Timer deadline =
           scope
-              .scheduler()
+              .patient()
               .schedule(
                   scope.timeouts().request(),
                   () -> {
@@ -212,6 +228,11 @@ public final class RpcChannel {
   private final class Arrivals implements Transport.Listener {
     @Override
     public void onMessage(Message message) {
+      onMessage(message, 0);
+    }
+
+    @Override
+    public void onMessage(Message message, long carrier) {
       if (isClosed()) {
         authority.count(
             message instanceof Message.Result || message instanceof Message.Failure
@@ -232,11 +253,11 @@ public final class RpcChannel {
       } else if (message instanceof Message.Notification notification) {
         route(notification.method(), notification.params());
       } else if (message instanceof Message.Request request) {
-        sendOneWay(
-            "",
-            request.method().equals("ping")
-                ? MessageEncoder.result(request.id(), Map.of())
-                : MessageEncoder.error(request.id(), -32601, "Method not found"));
+        if (request.method().equals("ping")) {
+          reply(request.id(), Map.of());
+        } else {
+          listener.onRequest(RpcChannel.this, request, carrier);
+        }
       } else if (message instanceof Message.Garbage garbage) {
         skip(garbage);
       }
@@ -271,10 +292,15 @@ public final class RpcChannel {
             default -> params.object("_meta").get(SUBSCRIPTION_ID);
           };
       Request request = pending(owner);
-      if (owner == null) {
-        listener.onNotification(method, params);
-      } else if (request != null) {
+      if (request != null) {
         request.observer().onNotification(method, params);
+      }
+      // A task's progress outlives its request, and a cancellation may name a request of the
+      // server's own.
+      if (owner == null
+          || method.equals("notifications/cancelled")
+          || (request == null && method.equals("notifications/progress"))) {
+        listener.onNotification(method, params);
       }
     }
 

@@ -16,6 +16,11 @@ public interface Transport {
   interface Listener {
     void onMessage(Message message);
 
+    /** A message came on the stream of one request, which tells what it belongs to. */
+    default void onMessage(Message message, long carrier) {
+      onMessage(message);
+    }
+
     /**
      * The stream for unsolicited messages was down and is up again, so some may have been missed.
      */

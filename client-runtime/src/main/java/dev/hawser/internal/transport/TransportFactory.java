@@ -25,7 +25,12 @@ public interface TransportFactory {
       return completedFuture(null);
     }
 
-    /** Ends a helper that is still running. */
+    /**
+     * Says whether the host is waiting for this attempt, so that its user may be asked to sign in.
+     */
+    default void setAttended(boolean attended) {}
+
+    /** Ends a helper that is still running, and any wait for the user. */
     default CompletableFuture<Void> close() {
       return completedFuture(null);
     }

@@ -17,6 +17,8 @@ public final class Params {
 
   public static final Params NONE = new Params(EMPTY_OBJECT, EMPTY_OBJECT, null);
 
+  public static final String LOG_LEVEL = "io.modelcontextprotocol/logLevel";
+
   /** Keys of {@code _meta} that the client itself sets. */
   private static final Set<String> RESERVED =
       Set.of(
@@ -51,7 +53,8 @@ public final class Params {
       meta.putAll(own);
     }
     meta.putAll(moreMeta);
-    Object subject = members.getOrDefault("name", members.get("uri"));
+    Object subject =
+        members.getOrDefault("name", members.getOrDefault("uri", members.get("taskId")));
     return new Params(
         JsonWriter.write(members), encodeMeta(meta), subject instanceof String text ? text : null);
   }
@@ -92,9 +95,16 @@ public final class Params {
     return new Params(JsonWriter.write(all), meta, subject);
   }
 
-  /** Returns the {@code name} or the {@code uri}. */
+  /** Returns the {@code name}, the {@code uri} or the {@code taskId}. */
   public @Nullable String subject() {
     return subject;
+  }
+
+  /** Returns whether the caller chose a log level for this request. */
+  public boolean hasLogLevel() {
+    return meta.length > EMPTY_OBJECT.length
+        && JsonReader.parse(meta) instanceof JsonObject own
+        && own.containsKey(LOG_LEVEL);
   }
 
   /** Parses the members again, for the rare request that needs their values. */

@@ -83,6 +83,17 @@ final class SimulatedPipe implements Transport {
     deliver(() -> new Message.Notification(method, JsonValues.freezeObject(params)));
   }
 
+  void fail(Object id, int code, Object data) {
+    deliver(
+        () ->
+            new Message.Failure(
+                id, JsonValues.object("code", code, "message", "no", "data", data)));
+  }
+
+  void request(Object id, String method, Map<String, ?> params) {
+    deliver(() -> new Message.Request(id, method, JsonValues.freezeObject(params)));
+  }
+
   void update(String uri) {
     deliver(
         () ->

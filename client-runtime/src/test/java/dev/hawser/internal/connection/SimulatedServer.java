@@ -25,6 +25,7 @@ final class SimulatedServer {
 
   final Set<String> answered = new HashSet<>();
   final List<String> methods = new ArrayList<>();
+  final List<JsonObject> replies = new ArrayList<>();
   final List<SimulatedPipe> pipes = new ArrayList<>();
   final Set<String> refusedUris = new HashSet<>();
 
@@ -60,6 +61,10 @@ final class SimulatedServer {
     String method = message.string("method");
     Object id = message.get("id");
     JsonObject params = message.object("params");
+    if (method == null) {
+      replies.add(message);
+      return;
+    }
     methods.add(method);
     if (script.containsKey(method)) {
       script.get(method).accept(pipe, id);

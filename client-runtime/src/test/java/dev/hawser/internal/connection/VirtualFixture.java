@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
+import dev.hawser.api.Handlers;
 import dev.hawser.api.McpException;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.model.ToolResult;
@@ -54,7 +55,7 @@ abstract class VirtualFixture {
         transports,
         store,
         "tests",
-        new ClientIdentity("tests", "1"),
+        new ClientIdentity("tests", "1", Handlers.none()),
         new Verdicts(time),
         cache,
         List.of(listener),

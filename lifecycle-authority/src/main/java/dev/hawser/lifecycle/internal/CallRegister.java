@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class CallRegister {
   private static final CompletableFuture<Void> DONE = completedFuture(null);
 
+  /** A task id is the server's text, so one of an absurd length is not kept. */
+  private static final int LONGEST_TASK_ID = 4096;
+
   private final Journal journal;
   private final String lease;
   private final Scheduler clock;
@@ -43,7 +46,7 @@ public final class CallRegister {
   /** Describes a call that is not open yet. */
   public StoredCall describe(String method, @Nullable String tool, @Nullable String key) {
     return new StoredCall(
-        lease, sequence.incrementAndGet(), method, tool, key, clock.epochMillis());
+        lease, sequence.incrementAndGet(), method, tool, key, clock.epochMillis(), null);
   }
 
   /**
@@ -91,6 +94,64 @@ public final class CallRegister {
     return journal.sync();
   }
 
+  /** Notes the task that an open call has become, for the next {@link #commit}. */
+  public synchronized StoredCall attach(StoredCall call, String taskId) {
+    StoredCall withTask = call.withTask(taskId.length() <= LONGEST_TASK_ID ? taskId : null);
+    open.put(call.sequence(), withTask);
+    if (stored) {
+      staged.add(call.sequence());
+      journal.stageOpen(withTask);
+    }
+    return withTask;
+  }
+
+  /**
+   * Opens a call that follows an existing task, for the next {@link #commit}. It takes the place of
+   * the recovered call of that task.
+   */
+  public synchronized StoredCall resume(StoredCall call, String taskId) {
+    StoredCall earlier =
+        recovered.values().stream()
+            .filter(each -> taskId.equals(each.task()))
+            .findFirst()
+            .orElse(call);
+    StoredCall resumed =
+        attach(
+            new StoredCall(
+                lease,
+                call.sequence(),
+                earlier.method(),
+                earlier.toolName(),
+                call.key().or(earlier::key).orElse(null),
+                earlier.startedAtMillis(),
+                null),
+            taskId);
+    if (recovered.remove(earlier.id()) != null && stored) {
+      journal.stageClose(earlier.id());
+    }
+    return resumed;
+  }
+
+  public CompletableFuture<Void> commit() {
+    return stored ? journal.sync() : DONE;
+  }
+
+  /**
+   * Ends the call of a task. Unless the task was stopped, the call stays on record, among the
+   * recovered.
+   */
+  public void end(StoredCall call, boolean taskStopped) {
+    if (taskStopped) {
+      close(call);
+      return;
+    }
+    synchronized (this) {
+      open.remove(call.sequence());
+      staged.remove(call.sequence());
+      recovered.put(call.id(), call);
+    }
+  }
+
   /** Forgets a recovered call. Any other call is left alone. */
   public CompletableFuture<Void> acknowledge(String callId) {
     synchronized (this) {
@@ -105,12 +166,21 @@ public final class CallRegister {
     return journal.sync();
   }
 
-  synchronized void inherit(List<StoredCall> calls) {
-    recovered.clear();
+  /**
+   * Takes the calls that a seized record held. The tasks of another target mean nothing to this
+   * one, so their ids are dropped.
+   */
+  synchronized void inherit(List<StoredCall> calls, boolean sameTarget) {
+    if (stored) {
+      recovered.clear();
+    }
     for (StoredCall call : calls) {
       boolean stillRunning = call.lease().equals(lease) && open.containsKey(call.sequence());
       if (!stillRunning && !journal.isClosing(call.id())) {
-        recovered.put(call.id(), call);
+        recovered.put(call.id(), sameTarget ? call : call.withTask(null));
+        if (!sameTarget && call.task() != null) {
+          journal.stageOpen(call.withTask(null));
+        }
       }
     }
   }

@@ -239,7 +239,7 @@ final class Journal {
     closed.addAll(update.closed());
     for (StoredCall call : update.opened()) {
       if (!closed.contains(call.id())) {
-        opened.put(call.id(), call);
+        opened.putIfAbsent(call.id(), call);
       }
     }
   }

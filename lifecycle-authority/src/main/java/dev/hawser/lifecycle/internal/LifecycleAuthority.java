@@ -91,8 +91,8 @@ public final class LifecycleAuthority {
   /**
    * Makes an authority that is IDLE, and does not own its record yet.
    *
-   * @param target a digest of where the server is. Subscriptions that were stored for another are
-   *     dropped; null keeps them all
+   * @param target a digest of where the server is. Subscriptions and task ids that were stored for
+   *     another are dropped; null keeps them all
    */
   public LifecycleAuthority(
       RecordStore store,
@@ -117,10 +117,10 @@ public final class LifecycleAuthority {
 
   private void inherit(StoredRecord before) {
     observer.inherited(before);
-    calls.inherit(before.calls());
+    boolean sameTarget = target == null || target.equals(before.state().target());
+    calls.inherit(before.calls(), sameTarget);
     synchronized (this) {
       inheritedGeneration = Math.max(inheritedGeneration, before.generation());
-      boolean sameTarget = target == null || target.equals(before.state().target());
       // Our own lease on a first seizure means that an earlier one worked, and its answer was lost.
       boolean writtenByAnother = !hasInherited || !before.lease().equals(lease);
       hasInherited = true;

@@ -31,22 +31,42 @@ public final class Programs {
             .map(folder -> folder.resolve(name))
             .filter(Files::isExecutable)
             .findFirst();
-    String why = "This test needs " + name + ", which is not on the PATH";
-    if (found.isEmpty() && "true".equals(System.getenv("CI"))) {
-      throw new AssertionError(why);
-    }
-    Assumptions.assumeTrue(found.isPresent(), why);
+    assume(found.isPresent(), "This test needs " + name + ", which is not on the PATH");
     return found.get();
   }
 
-  /** Runs a command to its end, and fails with its output if it does. */
-  public static void run(Path directory, List<String> command)
+  /** Skips the test if something that it needs is missing, or with {@code CI=true} fails it. */
+  public static void assume(boolean present, String why) {
+    if (!present && "true".equals(System.getenv("CI"))) {
+      throw new AssertionError(why);
+    }
+    Assumptions.assumeTrue(present, why);
+  }
+
+  /** Returns the command line of a main class on the tests' class path. */
+  public static List<String> java(Class<?> main, String... arguments) {
+    return Stream.concat(
+            Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "-Dorg.sqlite.tmpdir=target",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()),
+            Stream.of(arguments))
+        .toList();
+  }
+
+  /** Runs a command to its end, and returns its output. If it fails, so does the test. */
+  public static String run(Path directory, List<String> command)
       throws IOException, InterruptedException {
     Process process =
         new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true).start();
     process.getOutputStream().close();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).as("%s%n%s", command, output).isZero();
+    return output;
   }
 
   /** Returns a loopback port that was free a moment ago. */

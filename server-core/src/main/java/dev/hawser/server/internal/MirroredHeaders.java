@@ -19,6 +19,7 @@ public final class MirroredHeaders {
         switch (request.method()) {
           case "tools/call", "prompts/get" -> request.params().get("name");
           case "resources/read" -> request.params().get("uri");
+          case "tasks/get", "tasks/update", "tasks/cancel" -> request.params().get("taskId");
           default -> null;
         };
     Map<String, Object> expected =

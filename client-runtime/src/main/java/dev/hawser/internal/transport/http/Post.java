@@ -183,7 +183,7 @@ final class Post implements HttpExchange.Observer {
       } else {
         unexpected = "another message";
       }
-      link.inbound().listener().onMessage(meant);
+      link.inbound().listener().onMessage(meant, message.id());
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.hawser.internal.transport.net;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hawser.api.ErrorCode;
@@ -24,17 +25,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one attempt reaches a remote server: its URL, TLS material, proxy and credentials. Immutable.
+ * How one attempt reaches a remote server: its URL, TLS material, proxy and credentials. Safe for
+ * any thread.
  */
 public final class Access {
   private final Endpoint endpoint;
   private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final @Nullable TlsMaterial tls;
   private final @Nullable String serverName;
+  private final ServerConfig target;
+  private final Faults faults;
   private final @Nullable ProxyOptions proxy;
+  private final AtomicReference<@Nullable AddressClass> farthestPeer = new AtomicReference<>();
   private final Authorizer authorizer;
 
   /**
@@ -57,16 +63,9 @@ public final class Access {
     endpoint = parsed;
     tls = target.tls().map(config -> load(config, target.provenance(), scope)).orElse(null);
     serverName = target.tls().flatMap(TlsConfig::serverName).orElse(null);
-    String proxyUrl =
-        target
-            .proxy()
-            .map(URI::toString)
-            .orElseGet(
-                () ->
-                    target.usesSystemProxy()
-                        ? ProxyChoice.choose(parsed, System::getenv, System::getProperty)
-                        : null);
-    proxy = proxyUrl == null ? null : proxyOptions(proxyUrl, scope.faults());
+    this.target = target;
+    faults = scope.faults();
+    proxy = chooseProxy(parsed);
     String userInfo = Urls.rawUserInfo(url);
     if (userInfo != null) {
       headers.put("Authorization", "Basic " + Urls.basicCredentials(userInfo));
@@ -97,11 +96,49 @@ public final class Access {
   }
 
   /**
-   * Sets up a client's sockets. Host names are always verified, which is Vert.x's default for HTTP.
+   * Notes the address at which the server really answered, which a later lookup of its name cannot
+   * undo.
    */
-  void configure(ClientOptionsBase options) {
-    options.setProxyOptions(proxy).setTcpKeepAlive(true).setSsl(endpoint.isSecure());
-    if (serverName != null) {
+  void met(@Nullable String address) {
+    if (address != null) {
+      farthestPeer.accumulateAndGet(
+          AddressClass.ofUnresolved(address),
+          (known, now) -> known == null || requireNonNull(now).compareTo(known) > 0 ? now : known);
+    }
+  }
+
+  Optional<AddressClass> farthestPeer() {
+    return Optional.ofNullable(farthestPeer.get());
+  }
+
+  boolean isProxied(Endpoint to) {
+    return chooseProxy(to) != null;
+  }
+
+  private @Nullable ProxyOptions chooseProxy(Endpoint to) {
+    String url =
+        target
+            .proxy()
+            .map(URI::toString)
+            .orElseGet(
+                () ->
+                    target.usesSystemProxy()
+                        ? ProxyChoice.choose(to, System::getenv, System::getProperty)
+                        : null);
+    return url == null ? null : proxyOptions(url, faults);
+  }
+
+  /**
+   * Sets up a client's sockets. Host names are always verified, which is Vert.x's default for HTTP.
+   * The server's name and our certificate are for its own origin alone.
+   */
+  void configure(ClientOptionsBase options, Endpoint to) {
+    boolean ownOrigin = to.hasOriginOf(endpoint);
+    options
+        .setProxyOptions(ownOrigin ? proxy : chooseProxy(to))
+        .setTcpKeepAlive(true)
+        .setSsl(to.isSecure());
+    if (serverName != null && ownOrigin) {
       options.setSslEngineOptions(new NamedEngines(serverName));
     }
     options.setEnabledSecureTransportProtocols(Set.of("TLSv1.2", "TLSv1.3"));
@@ -110,6 +147,7 @@ public final class Access {
         .map(TrustOptions::wrap)
         .ifPresent(options::setTrustOptions);
     Optional.ofNullable(tls)
+        .filter(material -> ownOrigin)
         .map(TlsMaterial::identity)
         .map(KeyCertOptions::wrap)
         .ifPresent(options::setKeyCertOptions);

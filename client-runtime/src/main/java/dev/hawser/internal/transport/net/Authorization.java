@@ -1,7 +1,9 @@
 package dev.hawser.internal.transport.net;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -11,15 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One request's dealings with the credentials: it gets them, and after a 401 or 403 has them
- * renewed once.
+ * renewed. The helper gets one chance, and the hook a few.
  */
 final class Authorization {
+  private static final int MAX_REFUSALS = 5;
+
   private final Link link;
+  private final boolean forHost;
   private final String method;
   private Authorizer.@Nullable Grant grant;
-  private boolean renewed;
+  private int refusals;
 
-  Authorization(Link link, String method) {
+  Authorization(Link link, String method, boolean forHost) {
+    this.forHost = forHost;
     this.link = link;
     this.method = method;
   }
@@ -27,7 +33,7 @@ final class Authorization {
   /** Gets the headers to send, and calls one of the two on the event loop. */
   void headers(Endpoint to, Consumer<Map<String, String>> then, Consumer<McpException> otherwise) {
     onEventLoop(
-        link.access().authorizer().grant(method, to::url),
+        link.access().authorizer().grant(method, to::url, forHost),
         (granted, error) -> {
           grant = granted;
           if (error == null) {
@@ -35,31 +41,56 @@ final class Authorization {
             link.faults().secrets().learn(granted.headers());
             then.accept(link.access().headers(granted));
           } else {
-            otherwise.accept(
-                link.faults().unwrap(error).toBuilder().cause(new NoCredentials()).build());
+            otherwise.accept(noCredentials(error).build());
           }
         });
   }
 
-  /** Decides what follows a refusal, and calls one of the two on the event loop. */
-  void refused(Endpoint from, Refusal refusal, Runnable tryAgain, Runnable giveUp) {
-    if (renewed || !refusal.isUnauthorized()) {
+  /** Decides what follows a refusal, and calls one of the three on the event loop. */
+  void refused(
+      Endpoint from,
+      Refusal refusal,
+      Runnable tryAgain,
+      Runnable giveUp,
+      Consumer<McpException> hookFailed) {
+    if (!refusal.isUnauthorized() || ++refusals > MAX_REFUSALS) {
       giveUp.run();
       return;
     }
-    renewed = true;
+    Authorizer authorizer = link.access().authorizer();
+    Authorizer.Grant used = requireNonNull(grant);
+    CredentialsHook hook = authorizer.hook();
+    CompletableFuture<Boolean> byHook =
+        hook == null
+            ? completedFuture(false)
+            : hook.challenge(method, from.url(), refusal, used.headers(), refusals, forHost);
+    CompletableFuture<Boolean> byHelper =
+        refusals > 1
+            ? completedFuture(false)
+            : authorizer.rerunHelper(used).exceptionally(this::helperFailed);
     onEventLoop(
-        link.access().authorizer().renew(requireNonNull(grant), method, from.url(), refusal),
+        byHook.thenCombine(byHelper, Boolean::logicalOr),
         (again, error) -> {
-          if (error != null) {
-            link.scope()
-                .diagnostics()
-                .deviation(
-                    "credentials-not-renewed",
-                    () -> link.faults().what(link.faults().unwrap(error)));
+          if (error == null) {
+            (again ? tryAgain : giveUp).run();
+          } else {
+            McpException.Builder failure = noCredentials(error);
+            boolean stands = link.faults().unwrap(error).code() == ErrorCode.UNAUTHORIZED;
+            hookFailed.accept((stands ? failure.httpStatus(refusal.status()) : failure).build());
           }
-          (error == null && again ? tryAgain : giveUp).run();
         });
+  }
+
+  private boolean helperFailed(Throwable error) {
+    link.scope()
+        .diagnostics()
+        .deviation(
+            "credentials-not-renewed", () -> link.faults().what(link.faults().unwrap(error)));
+    return false;
+  }
+
+  private McpException.Builder noCredentials(Throwable error) {
+    return link.faults().unwrap(error).toBuilder().cause(new NoCredentials());
   }
 
   private <T> void onEventLoop(CompletableFuture<T> step, BiConsumer<T, @Nullable Throwable> next) {

@@ -1,25 +1,16 @@
 package dev.hawser.internal.transport.net;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.hawser.api.Credentials;
 import dev.hawser.api.ErrorCode;
-import dev.hawser.api.McpException;
 import dev.hawser.api.internal.HeaderRules;
 import dev.hawser.internal.base.Digest;
 import dev.hawser.internal.base.ServerScope;
-import dev.hawser.lifecycle.internal.Scheduler;
 import java.net.URI;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,19 +27,9 @@ public final class Authorizer {
     }
   }
 
-  private record Refused(
-      String method, URI url, int status, List<String> authenticate, Map<String, String> supplied)
-      implements Credentials.Challenge {
-    @Override
-    public String toString() {
-      return "Challenge[" + status + "]";
-    }
-  }
-
   private final ServerScope scope;
   private final @Nullable Supplier<CompletableFuture<Map<String, String>>> helper;
-  private final @Nullable Credentials hook;
-  private final Executor callbacks;
+  private final @Nullable CredentialsHook hook;
   private CompletableFuture<Grant> fromHelper = completedFuture(new Grant(Map.of(), 0));
   private int helperRuns;
   private volatile Map<String, String> latest = Map.of();
@@ -56,12 +37,10 @@ public final class Authorizer {
   public Authorizer(
       ServerScope scope,
       @Nullable Supplier<CompletableFuture<Map<String, String>>> helper,
-      @Nullable Credentials hook,
-      Executor callbacks) {
+      @Nullable CredentialsHook hook) {
     this.scope = scope;
     this.helper = helper;
     this.hook = hook;
-    this.callbacks = callbacks;
   }
 
   /** Runs the helper for the first time, if there is one. */
@@ -74,13 +53,12 @@ public final class Authorizer {
     return Digest.of(new TreeMap<>(latest).entrySet().stream().map(Object::toString).toList());
   }
 
-  CompletableFuture<Grant> grant(String method, Supplier<URI> url) {
+  CompletableFuture<Grant> grant(String method, Supplier<URI> url, boolean forHost) {
     CompletableFuture<Grant> base = current();
-    Credentials source = hook;
-    return source == null
+    return hook == null
         ? base
         : base.thenCombine(
-            ask(() -> source.headers(method, url.get())),
+            hook.headers(method, url.get(), forHost),
             (printed, supplied) -> {
               Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
               all.putAll(printed.headers());
@@ -89,22 +67,16 @@ public final class Authorizer {
             });
   }
 
+  @Nullable CredentialsHook hook() {
+    return hook;
+  }
+
   /**
-   * Returns whether a refused request is worth one more try. Requests that are refused together
-   * share one run of the helper.
+   * Runs the helper again, and returns whether there is one. Requests that are refused together
+   * share one run.
    */
-  CompletableFuture<Boolean> renew(Grant used, String method, URI url, Refusal refusal) {
-    Credentials source = hook;
-    CompletableFuture<Boolean> byHook =
-        source == null
-            ? completedFuture(false)
-            : ask(
-                () ->
-                    source.onChallenge(
-                        new Refused(
-                            method, url, refusal.status(), refusal.challenges(), used.headers())));
-    return byHook.thenCombine(
-        runHelperAfter(used.helperRun()), (again, printed) -> again || helper != null);
+  CompletableFuture<Boolean> rerunHelper(Grant used) {
+    return runHelperAfter(used.helperRun()).thenApply(printed -> helper != null);
   }
 
   private synchronized CompletableFuture<Grant> current() {
@@ -133,37 +105,5 @@ public final class Authorizer {
 
     latest = Collections.unmodifiableMap(headers);
     return latest;
-  }
-
-  private <T> CompletableFuture<T> ask(Supplier<CompletionStage<T>> question) {
-    CompletableFuture<T> answer =
-        completedFuture(question).thenComposeAsync(Supplier::get, callbacks);
-    Scheduler.Timer deadline =
-        scope
-            .scheduler()
-            .schedule(
-                scope.timeouts().request(),
-                () ->
-                    answer.completeExceptionally(
-                        new TimeoutException("it did not answer in time")));
-    return answer.handle(
-        (value, error) -> {
-          deadline.cancel();
-          if (error == null) {
-            return value;
-          }
-          Throwable cause =
-              error instanceof CompletionException
-                  ? requireNonNullElse(error.getCause(), error)
-                  : error;
-          throw cause instanceof McpException failure
-              ? failure
-              : scope
-                  .faults()
-                  .of(
-                      ErrorCode.CONNECT_FAILED,
-                      "the credentials hook failed: " + scope.faults().describe(cause))
-                  .build();
-        });
   }
 }

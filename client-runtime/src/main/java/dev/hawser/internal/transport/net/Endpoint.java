@@ -61,12 +61,14 @@ public final class Endpoint {
                   ? new URI(base + reference)
                   : new URI(base).resolve(new URI(reference));
       Endpoint next = of(resolved);
-      return next != null && next.secure == secure && next.host.equals(host) && next.port == port
-          ? next
-          : null;
+      return next != null && next.hasOriginOf(this) ? next : null;
     } catch (URISyntaxException e) {
       return null;
     }
+  }
+
+  boolean hasOriginOf(Endpoint other) {
+    return other.secure == secure && other.host.equals(host) && other.port == port;
   }
 
   boolean isSecure() {

@@ -73,7 +73,7 @@ public final class HttpExchange {
     this.headers = headers;
     this.message = message;
     this.observer = observer;
-    authorization = new Authorization(link, method.name());
+    authorization = new Authorization(link, method.name(), lane == Outbound.Lane.CALL);
   }
 
   /** POSTs a message, unless it is withdrawn before a connection is free. */
@@ -125,12 +125,7 @@ public final class HttpExchange {
   private HttpExchange dial(Endpoint to, int redirects) {
     request = null;
     reply = null;
-    Consumer<McpException> notDialled =
-        failure ->
-            fail(
-                failure.toBuilder()
-                    .delivery(redirects == 0 ? Delivery.NOT_SENT : Delivery.UNKNOWN)
-                    .build());
+    Consumer<McpException> notDialled = failure -> failUnsent(failure, redirects);
     authorization.headers(
         to,
         credentials ->
@@ -242,7 +237,15 @@ public final class HttpExchange {
                   if (!aborted) {
                     observer.onRefusal(refusal);
                   }
-                }));
+                },
+                failure -> failUnsent(failure, redirects)));
+  }
+
+  private void failUnsent(McpException failure, int redirects) {
+    fail(
+        failure.toBuilder()
+            .delivery(redirects == 0 ? Delivery.NOT_SENT : Delivery.UNKNOWN)
+            .build());
   }
 
   /** A server may have chosen the path, so it is the server's text. */

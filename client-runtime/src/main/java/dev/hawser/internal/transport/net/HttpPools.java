@@ -114,7 +114,7 @@ public final class HttpPools {
             .setConnectTimeout(link.connectTimeoutMillis())
             .setMaxChunkSize(64 << 10)
             .setMaxHeaderSize(64 << 10);
-    link.access().configure(options);
+    link.access().configure(options, link.endpoint());
     if (offersHttp2) {
       // By ALPN only: an h2c upgrade on cleartext stalls some servers.
       options
@@ -143,6 +143,7 @@ public final class HttpPools {
 
   private void track(HttpConnection connection) {
     usableUntil.put(connection, Long.MAX_VALUE);
+    link.access().met(connection.remoteAddress().hostAddress());
     connection.closeHandler(nothing -> usableUntil.remove(connection));
     // Its exchange reports the failure. Without a handler Vert.x would log it as well.
     connection.exceptionHandler(reported -> {});

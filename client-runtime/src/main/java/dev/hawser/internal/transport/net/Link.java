@@ -118,24 +118,28 @@ public final class Link {
 
   /** Describes a connection that could not be made, so that nothing was sent. */
   McpException dialFailure(Throwable error) {
+    return dialFailure(error, endpoint(), faults());
+  }
+
+  static McpException dialFailure(Throwable error, Endpoint to, Faults faults) {
     Throwable root = error;
     boolean certificate = false;
     for (; root.getCause() != null; root = root.getCause()) {
       certificate |= root.getCause() instanceof CertificateException;
     }
-    if (certificate
-        || (root instanceof SSLException && !(root instanceof SslHandshakeTimeoutException))) {
-      return faults()
-          .of(
-              ErrorCode.TLS,
-              "the TLS handshake with " + endpoint() + " failed: " + faults().describe(root))
-          .build();
-    }
-    return faults()
-        .of(
-            ErrorCode.CONNECT_FAILED,
-            "could not connect to " + endpoint() + ": " + faults().describe(error))
-        .build();
+    String url = faults.excerpt(to.toString());
+    return certificate
+            || (root instanceof SSLException && !(root instanceof SslHandshakeTimeoutException))
+        ? faults
+            .of(
+                ErrorCode.TLS,
+                "the TLS handshake with " + url + " failed: " + faults.describe(root))
+            .build()
+        : faults
+            .of(
+                ErrorCode.CONNECT_FAILED,
+                "could not connect to " + url + ": " + faults.describe(error))
+            .build();
   }
 
   /**

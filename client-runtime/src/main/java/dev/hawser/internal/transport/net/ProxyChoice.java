@@ -3,8 +3,8 @@ package dev.hawser.internal.transport.net;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.util.NetUtil;
-import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -85,16 +85,7 @@ final class ProxyChoice {
   }
 
   private static boolean isInRange(String host, String range) {
-    String[] parts = range.split("/", -1);
     byte[] address = NetUtil.createByteArrayFromIpAddressString(host);
-    byte[] network =
-        parts.length == 2 && parts[1].matches("[0-9]{1,3}")
-            ? NetUtil.createByteArrayFromIpAddressString(parts[0])
-            : null;
-    return address != null
-        && network != null
-        && address.length == network.length
-        && new BigInteger(1, address).xor(new BigInteger(1, network)).bitLength()
-            <= address.length * Byte.SIZE - Integer.parseInt(parts[1]);
+    return address != null && AddressClass.isIn(address, List.of(range));
   }
 }

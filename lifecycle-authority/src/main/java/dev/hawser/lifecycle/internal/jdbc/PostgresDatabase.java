@@ -44,15 +44,13 @@ public final class PostgresDatabase implements Database {
     try (Statement sql = connection.createStatement()) {
       connection.setAutoCommit(true);
       connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
-      if (Schema.number(sql, HAS_FORMAT) == 0) {
+      if (Schema.format(sql, HAS_FORMAT, this) < Schema.FORMAT) {
         sql.execute(begin(true));
         sql.execute("SELECT pg_advisory_xact_lock(hashtext('hawser_format'))");
-        if (Schema.number(sql, HAS_FORMAT) == 0) {
-          Schema.create(sql);
-        }
+        Schema.migrate(sql, Schema.format(sql, HAS_FORMAT, this));
         sql.execute("COMMIT");
       }
-      Schema.check(sql, this);
+
       return connection;
     } catch (SQLException | RuntimeException e) {
       Statements.discard(connection);

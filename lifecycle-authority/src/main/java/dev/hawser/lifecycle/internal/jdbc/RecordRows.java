@@ -123,7 +123,8 @@ final class RecordRows {
           server);
     }
     sql.updateEach(
-        "INSERT INTO hawser_calls (namespace, server, id, method, tool, caller_key, started_at) VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        "INSERT INTO hawser_calls (namespace, server, id, method, tool, caller_key, started_at, task_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            + " ON CONFLICT (namespace, server, id) DO UPDATE SET task_id = excluded.task_id",
         update.opened(),
         call ->
             new @Nullable Object[] {
@@ -133,7 +134,8 @@ final class RecordRows {
               StoredText.encode(call.method()),
               map(call.toolName(), StoredText::encode),
               map(call.callerKey(), StoredText::encode),
-              call.startedAtMillis()
+              call.startedAtMillis(),
+              map(call.task(), StoredText::encode)
             });
     sql.updateEach(
         "DELETE FROM hawser_calls" + OF_RECORD + " AND id = ?",
@@ -248,7 +250,8 @@ final class RecordRows {
         StoredText.decode(row.getString("method")),
         map(row.getString("tool"), StoredText::decode),
         map(row.getString("caller_key"), StoredText::decode),
-        row.getLong("started_at"));
+        row.getLong("started_at"),
+        map(row.getString("task_id"), StoredText::decode));
   }
 
   private static <T, R> @Nullable R map(@Nullable T value, Function<T, R> mapping) {

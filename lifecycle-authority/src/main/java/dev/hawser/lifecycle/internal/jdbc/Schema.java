@@ -10,7 +10,14 @@ import java.util.List;
  * migrates.
  */
 final class Schema {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
+
+  /**
+   * What leads from each format to the next, starting at format 1. A new store takes the same
+   * steps.
+   */
+  private static final List<String> MIGRATIONS =
+      List.of("ALTER TABLE hawser_calls ADD COLUMN task_id TEXT");
 
   private static final List<String> CREATE =
       List.of(
@@ -32,22 +39,35 @@ final class Schema {
         method TEXT NOT NULL, tool TEXT, caller_key TEXT, started_at BIGINT NOT NULL,
         PRIMARY KEY (namespace, server, id))""",
           "CREATE TABLE hawser_format (version INTEGER NOT NULL)",
-          "INSERT INTO hawser_format VALUES (" + FORMAT + ")");
+          "INSERT INTO hawser_format VALUES (1)");
 
   private Schema() {}
 
   /**
-   * Makes the tables. The caller holds a transaction that keeps other processes from doing the
-   * same.
+   * Returns the format of the tables, or 0 if there are none.
+   *
+   * @param hasFormat counts the tables named {@code hawser_format}
    */
-  static void create(Statement sql) throws SQLException {
-    for (String statement : CREATE) {
+  static long format(Statement sql, String hasFormat, Database database) throws SQLException {
+    return number(sql, hasFormat) == 0 ? 0 : check(sql, database);
+  }
+
+  /**
+   * Makes the tables, or brings them up to date. The caller holds a transaction that keeps other
+   * processes from doing the same.
+   */
+  static void migrate(Statement sql, long from) throws SQLException {
+    for (String statement : from == 0 ? CREATE : List.<String>of()) {
       sql.execute(statement);
     }
+    for (String statement : MIGRATIONS.subList((int) Math.max(0, from - 1), FORMAT - 1)) {
+      sql.execute(statement);
+    }
+    sql.execute("UPDATE hawser_format SET version = " + FORMAT);
   }
 
   /** Refuses tables that this release does not understand. */
-  static void check(Statement sql, Database database) throws SQLException {
+  private static long check(Statement sql, Database database) throws SQLException {
     long format = number(sql, "SELECT max(version) FROM hawser_format");
     if (format > FORMAT) {
       throw database.refusal(
@@ -56,6 +76,7 @@ final class Schema {
     if (format < 1) {
       throw database.refusal("is corrupt: it has no format number");
     }
+    return format;
   }
 
   static long number(Statement sql, String query) throws SQLException {

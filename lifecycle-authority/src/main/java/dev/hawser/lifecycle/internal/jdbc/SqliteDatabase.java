@@ -71,9 +71,8 @@ public final class SqliteDatabase implements Database {
   /** Only reads, so that a file which is refused stays as it was. */
   private void inspect(Statement sql) throws SQLException {
     sql.execute("BEGIN");
-    if (Schema.number(sql, HAS_FORMAT) > 0) {
-      Schema.check(sql, this);
-    } else if (Schema.number(sql, "SELECT count(*) FROM sqlite_master") > 0) {
+    if (Schema.format(sql, HAS_FORMAT, this) == 0
+        && Schema.number(sql, "SELECT count(*) FROM sqlite_master") > 0) {
       throw refusal("is another program's database");
     }
     if (Schema.number(sql, "SELECT count(*) FROM pragma_quick_check WHERE quick_check <> 'ok'")
@@ -88,11 +87,9 @@ public final class SqliteDatabase implements Database {
     useWriteAheadLog(sql);
     // A commit survives the process. Surviving a power cut as well would cost two syncs a call.
     sql.execute("PRAGMA synchronous = NORMAL");
-    if (Schema.number(sql, HAS_FORMAT) == 0) {
+    if (Schema.format(sql, HAS_FORMAT, this) < Schema.FORMAT) {
       sql.execute("BEGIN IMMEDIATE");
-      if (Schema.number(sql, HAS_FORMAT) == 0) {
-        Schema.create(sql);
-      }
+      Schema.migrate(sql, Schema.format(sql, HAS_FORMAT, this));
       sql.execute("COMMIT");
     }
   }

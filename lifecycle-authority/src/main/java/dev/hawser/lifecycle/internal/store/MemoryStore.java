@@ -105,7 +105,7 @@ public final class MemoryStore implements RecordStore, StoreSource {
         owner = update.owner();
       }
       subscriptions = requireNonNullElse(update.subscriptions(), subscriptions);
-      update.opened().forEach(call -> calls.putIfAbsent(call.id(), call));
+      update.opened().forEach(call -> calls.put(call.id(), call));
       update.closed().forEach(calls::remove);
     }
 

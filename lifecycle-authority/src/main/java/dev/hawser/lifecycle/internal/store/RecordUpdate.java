@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state the new state, or null if it is unchanged
  * @param subscriptions the whole new set, or null if it is unchanged
- * @param opened calls to add, unless they are there already
+ * @param opened calls to add; of one that is there already, only the task id can change
  * @param closed ids of calls to remove, after those are added
  * @param owner is written with the state, so that a stored child is always that of the stored owner
  */

@@ -12,8 +12,18 @@ public record StoredCall(
     String method,
     @Nullable String toolName,
     @Nullable String callerKey,
-    long startedAtMillis)
+    long startedAtMillis,
+    @Nullable String task)
     implements OpenCall {
+  public StoredCall withTask(@Nullable String taskId) {
+    return new StoredCall(lease, sequence, method, toolName, callerKey, startedAtMillis, taskId);
+  }
+
+  @Override
+  public Optional<String> taskId() {
+    return Optional.ofNullable(task);
+  }
+
   @Override
   public String id() {
     return lease + "/" + sequence;

@@ -36,10 +36,25 @@ class PostgresStoreTest extends DatabaseContract {
   @Test
   void aNewerFormatIsRefused() throws SQLException {
     first.read("run-1").join();
-    execute(url, "UPDATE hawser_format SET version = 2");
+    execute(url, "UPDATE hawser_format SET version = 3");
 
     assertThat(refusalOf(LifecycleStores.postgres(Postgres.dataSource(url))))
-        .hasMessageContainingAll("PostgreSQL", "has format 2");
+        .hasMessageContainingAll("PostgreSQL", "has format 3");
+  }
+
+  @Test
+  void tablesOfFormatOneAreMigratedWithTheirCalls() throws SQLException {
+    first.seize(KEY, "a", OWNER, NOW);
+    first.commit(KEY, "a", opening(call(1))).join();
+    execute(
+        url, "ALTER TABLE hawser_calls DROP COLUMN task_id; UPDATE hawser_format SET version = 1");
+
+    try (RecordStore later =
+        ((StoreSource) LifecycleStores.postgres(Postgres.dataSource(url))).open()) {
+      assertThat(later.commit(KEY, "a", opening(call(2).withTask("task-7"))).join()).isTrue();
+      assertThat(later.read("run-1").join().get(0).calls())
+          .containsExactly(call(1), call(2).withTask("task-7"));
+    }
   }
 
   @Test

@@ -53,13 +53,15 @@ class SqliteStoreTest extends DatabaseContract {
                   STATE,
                   Set.of("file:///notes.md", "odd:\\\n"),
                   List.of(call(1), call(2))));
-      assertThat(store.commit(KEY, "b", opening(call(3))).join()).isTrue();
+      assertThat(store.commit(KEY, "b", opening(call(3).withTask("task-7"))).join()).isTrue();
+      assertThat(store.read(KEY.namespace()).join().get(0).calls())
+          .containsExactly(call(1), call(2), call(3).withTask("task-7"));
     }
   }
 
   @ParameterizedTest
   @CsvSource({
-    "newer,has format 2",
+    "newer,has format 3",
     "foreign,another program",
     "text,no SQLite file",
     "damaged,corrupt"
@@ -68,7 +70,7 @@ class SqliteStoreTest extends DatabaseContract {
       throws Exception {
     Path file = copyOfFixture();
     switch (kind) {
-      case "newer" -> execute("jdbc:sqlite:" + file, "UPDATE hawser_format SET version = 2");
+      case "newer" -> execute("jdbc:sqlite:" + file, "UPDATE hawser_format SET version = 3");
       case "foreign" ->
           execute("jdbc:sqlite:" + file, "ALTER TABLE hawser_format RENAME TO invoices");
       case "text" -> Files.writeString(file, "These are my notes.\n".repeat(50));

@@ -58,7 +58,7 @@ abstract class StoreContract {
 
   static StoredCall call(long sequence) {
     return new StoredCall(
-        "a", sequence, "tools/call", "build", "step-" + sequence, NOW.toEpochMilli());
+        "a", sequence, "tools/call", "build", "step-" + sequence, NOW.toEpochMilli(), null);
   }
 
   static RecordUpdate opening(StoredCall... calls) {
@@ -80,8 +80,8 @@ abstract class StoreContract {
     Set<String> uris = new LinkedHashSet<>(List.of("z:" + awkward, "", "a:" + "long".repeat(2000)));
     List<StoredCall> calls =
         List.of(
-            new StoredCall("a", 2, awkward, awkward, awkward, 5),
-            new StoredCall("a", 10, "acme/raw", null, null, 5));
+            new StoredCall("a", 2, awkward, awkward, awkward, 5, awkward),
+            new StoredCall("a", 10, "acme/raw", null, null, 5, null));
     first.seize(KEY, "a", OWNER, NOW);
     first
         .commit(
@@ -174,5 +174,15 @@ abstract class StoreContract {
 
       assertThat(seizure.join().orElseThrow().calls()).isEqualTo(accepted);
     }
+  }
+
+  @Test
+  void aCallThatIsStoredAlreadyCanGetItsTaskId() {
+    first.seize(KEY, "a", OWNER, NOW);
+    first.commit(KEY, "a", opening(call(1))).join();
+    first.commit(KEY, "a", opening(call(1).withTask("task-7"))).join();
+
+    assertThat(second.seize(KEY, "b", OWNER, NOW).join().orElseThrow().calls())
+        .containsExactly(call(1).withTask("task-7"));
   }
 }

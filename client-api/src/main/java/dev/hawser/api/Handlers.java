@@ -1,0 +1,135 @@
+package dev.hawser.api;
+
+import dev.hawser.api.model.Elicitation;
+import dev.hawser.api.model.ElicitationResult;
+import dev.hawser.api.model.Root;
+import dev.hawser.api.model.SamplingRequest;
+import dev.hawser.api.model.SamplingResult;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the host does for servers that ask. A capability is advertised only if its handler is set,
+ * and the same handlers serve every revision. Immutable.
+ *
+ * <p>A handler runs on the callback executor, and may block. When its answer is no longer wanted,
+ * its thread is interrupted and the stage that it returned is cancelled. To refuse, it fails with
+ * an {@link McpException} of code {@code DENIED}. A server never sees the message of a handler's
+ * failure.
+ */
+public final class Handlers {
+  private static final Handlers NONE = builder().build();
+
+  /** Asks the host's user on a server's behalf. */
+  @FunctionalInterface
+  public interface Elicit {
+    CompletionStage<ElicitationResult> elicit(String server, Elicitation request) throws Exception;
+  }
+
+  /** Runs the host's model on a server's behalf. */
+  @FunctionalInterface
+  public interface Sample {
+    CompletionStage<SamplingResult> sample(String server, SamplingRequest request) throws Exception;
+  }
+
+  /** Tells a server which folders it should work in. */
+  @FunctionalInterface
+  public interface ListRoots {
+    CompletionStage<List<Root>> roots(String server) throws Exception;
+  }
+
+  private final @Nullable Elicit form;
+  private final @Nullable Elicit url;
+  private final @Nullable Sample sampling;
+  private final boolean samplingTools;
+  private final @Nullable ListRoots roots;
+
+  private Handlers(Builder builder) {
+    form = builder.form;
+    url = builder.url;
+    sampling = builder.sampling;
+    samplingTools = builder.samplingTools;
+    roots = builder.roots;
+  }
+
+  /** Returns handlers that offer nothing, which is the default. */
+  public static Handlers none() {
+    return NONE;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  public Optional<Elicit> formElicitation() {
+    return Optional.ofNullable(form);
+  }
+
+  public Optional<Elicit> urlElicitation() {
+    return Optional.ofNullable(url);
+  }
+
+  public Optional<Sample> sampling() {
+    return Optional.ofNullable(sampling);
+  }
+
+  public boolean samplesWithTools() {
+    return samplingTools;
+  }
+
+  public Optional<ListRoots> roots() {
+    return Optional.ofNullable(roots);
+  }
+
+  /** Collects the handlers. */
+  public static final class Builder {
+    private @Nullable Elicit form;
+    private @Nullable Elicit url;
+    private @Nullable Sample sampling;
+    private boolean samplingTools;
+    private @Nullable ListRoots roots;
+
+    private Builder() {}
+
+    /** Shows a form. The fields that an accepted answer leaves out get the schema's defaults. */
+    public Builder formElicitation(Elicit handler) {
+      form = handler;
+      return this;
+    }
+
+    /**
+     * Sends the user to a page. The client never opens or fetches it: the handler shows the whole
+     * URL, and opens it if the user agrees. It should accept once the user has finished there,
+     * because the call may then be sent again.
+     */
+    public Builder urlElicitation(Elicit handler) {
+      url = handler;
+      return this;
+    }
+
+    public Builder sampling(Sample handler) {
+      sampling = handler;
+      return this;
+    }
+
+    /**
+     * With {@code true}, says that the sampling handler passes a request's tools on to the model.
+     */
+    public Builder samplesWithTools(boolean value) {
+      samplingTools = value;
+      return this;
+    }
+
+    /** Lists the roots. When they change, call {@link McpConnection#rootsChanged()}. */
+    public Builder roots(ListRoots handler) {
+      roots = handler;
+      return this;
+    }
+
+    public Handlers build() {
+      return new Handlers(this);
+    }
+  }
+}

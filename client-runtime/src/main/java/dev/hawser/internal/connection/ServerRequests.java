@@ -1,0 +1,112 @@
+package dev.hawser.internal.connection;
+
+import dev.hawser.api.McpException;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.model.RpcError;
+import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.protocol.TaskReport;
+import dev.hawser.internal.rpc.RpcChannel;
+import dev.hawser.internal.wire.Message;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests that a server sends in one generation, from their arrival to their reply. Safe for
+ * any thread.
+ */
+final class ServerRequests {
+  private static final RpcError CALL_ENDED =
+      RpcError.of(
+          Map.of("code", -32603, "message", "The call that this request belongs to has ended"));
+
+  private record Open(Object id, CompletableFuture<JsonObject> answer) {}
+
+  private final ServerScope scope;
+  private final InputDesk desk;
+  private final CallGate gate;
+  private final Set<Open> open = ConcurrentHashMap.newKeySet();
+  private final CompletableFuture<Void> ready = new CompletableFuture<>();
+  private volatile boolean ended;
+
+  ServerRequests(ServerScope scope, InputDesk desk, CallGate gate) {
+    this.scope = scope;
+    this.desk = desk;
+    this.gate = gate;
+  }
+
+  void answer(RpcChannel channel, Message.Request request, long carrier) {
+    // Noted before the handler starts, which may lead to their end.
+    List<Call<?>> inFlight = gate.calls().stream().filter(Call::isWithServer).toList();
+    String taskId = TaskReport.relatedTo(request.params());
+    List<Call<?>> owner = inFlight.stream().filter(call -> call.owns(carrier, taskId)).toList();
+    CompletableFuture<JsonObject> answer = desk.answer(request.method(), request.params());
+    Open entry = new Open(request.id(), answer);
+    open.add(entry);
+    answer.whenComplete(
+        (result, error) -> {
+          if (!open.remove(entry)) {
+            return;
+          }
+          if (error == null) {
+            channel.reply(
+                request.id(), taskId == null ? result : TaskReport.relate(result, taskId));
+          } else {
+            channel.refuse(
+                request.id(),
+                error instanceof McpException failure
+                    ? failure.rpcError().orElse(CALL_ENDED)
+                    : CALL_ENDED);
+          }
+        });
+    if (ended) {
+      answer.cancel(true);
+    } else if (!ready.isDone() && request.method().equals(InputDesk.ELICITATION)) {
+      scope.patient().pauseUntil(CompletableFuture.anyOf(answer, ready));
+    } else if (!answer.isDone() && !request.method().equals(InputDesk.ROOTS)) {
+      tieToCalls(answer, owner.isEmpty() ? inFlight : owner, !owner.isEmpty());
+    }
+  }
+
+  /**
+   * A shared stream does not say which call a request belongs to, or that it belongs to any. So
+   * every call in flight is given the time, and the handler is called off only if none of them got
+   * its result.
+   */
+  private static void tieToCalls(
+      CompletableFuture<JsonObject> answer, List<Call<?>> candidates, boolean certain) {
+    AtomicInteger mayWantIt = new AtomicInteger(candidates.size());
+    for (Call<?> call : candidates) {
+      call.clock.pauseUntil(answer);
+      call.whenEnded(
+          answer,
+          failed -> {
+            if ((failed || certain) && mayWantIt.decrementAndGet() == 0) {
+              answer.cancel(true);
+            }
+          });
+    }
+  }
+
+  /** The server has withdrawn a request, and wants no reply. */
+  void withdrawn(@Nullable Object id) {
+    for (Open entry : List.copyOf(open)) {
+      if (entry.id().equals(id) && open.remove(entry)) {
+        entry.answer().cancel(true);
+      }
+    }
+  }
+
+  void ready() {
+    ready.complete(null);
+  }
+
+  void end() {
+    ended = true;
+    open.forEach(entry -> entry.answer().cancel(true));
+  }
+}

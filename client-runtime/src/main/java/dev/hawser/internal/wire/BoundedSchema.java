@@ -1,0 +1,181 @@
+package dev.hawser.internal.wire;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.networknt.schema.ExecutionContext;
+import com.networknt.schema.OutputFormat;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SchemaRegistryConfig;
+import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.regex.RegularExpression;
+import dev.hawser.api.internal.JsonValues;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JSON Schema from a server, which is 2020-12 unless it names another draft. It loads nothing but
+ * the library's own meta-schemas, and gives up before it costs much. Safe for any thread.
+ */
+public final class BoundedSchema {
+  private static final long MAX_SCHEMA_WEIGHT = 2 << 20;
+  private static final int MAX_DEPTH = 400;
+  private static final int MAX_OPEN_ERRORS = 20_000;
+  private static final int MAX_EXPONENT = 1000;
+
+  /** Items with colliding hashes make {@code uniqueItems} quadratic within a single step. */
+  private static final int MAX_UNIQUE_ITEMS = 10_000;
+
+  private static final Duration MAX_TIME = Duration.ofSeconds(2);
+  private static final Pattern META_SCHEMA =
+      Pattern.compile(
+          "(https?://json-schema\\.org/|classpath:)draft[-/][0-9-]+/(schema|meta/[a-z-]+)#?");
+  private static final ThreadLocal<Evaluation> CURRENT = new ThreadLocal<>();
+
+  /** The schema is broken, refers to another document, or is too much work. */
+  public static final class Unusable extends Exception {
+    private static final long serialVersionUID = 1;
+
+    Unusable(String why) {
+      super(why, null, false, false);
+    }
+  }
+
+  private final Schema schema;
+  private final int maxItems;
+
+  public BoundedSchema(Map<String, ?> source) throws Unusable {
+    if (JsonValues.weigh(source) > MAX_SCHEMA_WEIGHT) {
+      throw new Unusable("the schema is too large");
+    }
+    JsonNode tree = guarded(() -> toTree(source, MAX_UNIQUE_ITEMS));
+    maxItems = tree.findValue("uniqueItems") == null ? Integer.MAX_VALUE : MAX_UNIQUE_ITEMS;
+    SchemaRegistryConfig config =
+        SchemaRegistryConfig.builder()
+            .preloadSchema(false)
+            .formatAssertionsEnabled(false)
+            .locale(Locale.ENGLISH)
+            .regularExpressionFactory(BoundedSchema::pattern)
+            .build();
+    schema =
+        guarded(
+            () ->
+                SchemaRegistry.withDefaultDialect(
+                        SpecificationVersion.DRAFT_2020_12,
+                        registry ->
+                            registry
+                                .schemaRegistryConfig(config)
+                                .schemaLoader(
+                                    loader ->
+                                        loader.allow(
+                                            iri -> META_SCHEMA.matcher(iri.toString()).matches())))
+                    .getSchema(tree));
+  }
+
+  /** Returns the first way in which a JSON value does not match, or null. */
+  public @Nullable String mismatch(@Nullable Object value) throws Unusable {
+    JsonNode tree = guarded(() -> toTree(value, maxItems));
+    Evaluation evaluation = new Evaluation(schema.createExecutionContext());
+    CURRENT.set(evaluation);
+    try {
+      return guarded(
+              () ->
+                  schema.validate(
+                      evaluation,
+                      tree,
+                      OutputFormat.DEFAULT,
+                      (ExecutionContext context) ->
+                          context.executionConfig(config -> config.failFast(true))))
+          .stream()
+          .findFirst()
+          .map(Object::toString)
+          .orElse(null);
+    } finally {
+      CURRENT.remove();
+    }
+  }
+
+  private static <T> T guarded(Supplier<T> step) throws Unusable {
+    try {
+      return step.get();
+    } catch (RuntimeException e) {
+      throw new Unusable(requireNonNullElse(e.getMessage(), e.getClass().getSimpleName()));
+    } catch (StackOverflowError e) {
+      throw new Unusable("it nests too deeply");
+    }
+  }
+
+  private static JsonNode toTree(@Nullable Object value, int maxItems) {
+    JsonNodeFactory nodes = JsonNodeFactory.instance;
+    if (value instanceof Map<?, ?> members) {
+      ObjectNode object = nodes.objectNode();
+      members.forEach((name, member) -> object.set(String.valueOf(name), toTree(member, maxItems)));
+      return object;
+    }
+    if (value instanceof List<?> items) {
+      require(items.size() <= maxItems, "an array is too long");
+      ArrayNode array = nodes.arrayNode(items.size());
+      items.forEach(item -> array.add(toTree(item, maxItems)));
+      return array;
+    }
+    if (value instanceof Integer || value instanceof Long) {
+      return nodes.numberNode(((Number) value).longValue());
+    }
+    if (value instanceof Number number) {
+      BigDecimal decimal = new BigDecimal(number.toString());
+      require(Math.abs((long) decimal.scale()) <= MAX_EXPONENT, "a number's exponent is too large");
+      return nodes.numberNode(decimal);
+    }
+    return value == null
+        ? nodes.nullNode()
+        : value instanceof Boolean flag
+            ? nodes.booleanNode(flag)
+            : nodes.textNode(value.toString());
+  }
+
+  private static RegularExpression pattern(String expression) {
+    BoundedPattern compiled = new BoundedPattern(expression);
+    return text -> compiled.isFoundIn(text, requireNonNull(CURRENT.get())::check);
+  }
+
+  private static void require(boolean condition, String complaint) {
+    if (!condition) {
+      throw new IllegalStateException(complaint);
+    }
+  }
+
+  /**
+   * The library extends the evaluation path for every keyword, which is where the work is counted.
+   */
+  private static final class Evaluation extends ExecutionContext {
+    private final long deadline = System.nanoTime() + MAX_TIME.toNanos();
+
+    Evaluation(ExecutionContext usual) {
+      super(usual.getExecutionConfig());
+    }
+
+    @Override
+    public void evaluationPathAddLast(String segment) {
+      check();
+      super.evaluationPathAddLast(segment);
+    }
+
+    void check() {
+      require(getEvaluationSchema().size() <= MAX_DEPTH, "it nests too deeply");
+      require(
+          getErrors().size() <= MAX_OPEN_ERRORS && System.nanoTime() - deadline < 0,
+          "it is too much work");
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.hawser.oauth;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+
+/** The module's exceptions. The runtime adds the server's name, and escapes what they quote. */
+final class Failures {
+  private static final int EXCERPT_LENGTH = 200;
+
+  private Failures() {}
+
+  /** Only the user or the host can mend it. */
+  static McpException refused(String what) {
+    return McpException.builder(ErrorCode.UNAUTHORIZED, what).build();
+  }
+
+  /** It may work a moment later. */
+  static McpException passing(String what) {
+    return McpException.builder(ErrorCode.CONNECT_FAILED, what).build();
+  }
+
+  static McpException invalid(String what) {
+    return McpException.builder(ErrorCode.INVALID_CONFIG, "OAuth: " + what).build();
+  }
+
+  static McpException store(String what) {
+    return McpException.builder(ErrorCode.STORE, what).build();
+  }
+
+  static String excerpt(String text) {
+    return text.length() <= EXCERPT_LENGTH ? text : text.substring(0, EXCERPT_LENGTH) + "...";
+  }
+
+  /** Waits for a stage, and throws what it failed with. */
+  static <T> T await(CompletionStage<T> stage) {
+    try {
+      return stage.toCompletableFuture().join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause
+          ? cause
+          : refused("signing in failed: " + excerpt(String.valueOf(e.getCause())));
+    }
+  }
+}

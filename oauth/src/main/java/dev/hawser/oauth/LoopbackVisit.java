@@ -1,0 +1,116 @@
+package dev.hawser.oauth;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A sign-in whose answer comes to a port on loopback: RFC 8252, section 7.3. */
+final class LoopbackVisit implements SignIn.Visit {
+  private static final String PATH = "/callback";
+
+  private final HttpServer listener;
+
+  /**
+   * A browser opens connections on which it sends nothing, and they must not hold up the answer.
+   */
+  private final ExecutorService threads = Executors.newFixedThreadPool(8);
+
+  private final Consumer<URI> show;
+  private final CompletableFuture<URI> answer = new CompletableFuture<>();
+  private volatile @Nullable String state;
+
+  LoopbackVisit(int port, Consumer<URI> show) throws IOException {
+    this.show = show;
+    listener =
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);
+    listener.createContext(PATH, this::receive);
+    listener.setExecutor(threads);
+    listener.start();
+  }
+
+  static void openBrowser(URI page) {
+    String system = System.getProperty("os.name", "");
+    String chosen = requireNonNullElse(System.getenv("BROWSER"), "");
+    String url = page.toASCIIString();
+    if (!url.matches("(?i)https?://.*")) {
+      throw new IllegalArgumentException("Only http and https pages are opened");
+    }
+    List<String> command =
+        !chosen.isBlank()
+            ? List.of(chosen, url)
+            : system.startsWith("Windows")
+                ? List.of("rundll32", "url.dll,FileProtocolHandler", url)
+                : List.of(system.startsWith("Mac") ? "open" : "xdg-open", url);
+    try {
+      new ProcessBuilder(command)
+          .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+          .redirectError(ProcessBuilder.Redirect.DISCARD)
+          .start()
+          .getOutputStream()
+          .close();
+    } catch (IOException e) {
+      throw new UncheckedIOException("No browser could be opened with " + command.get(0), e);
+    }
+  }
+
+  @Override
+  public URI redirectUri() {
+    return URI.create("http://127.0.0.1:" + listener.getAddress().getPort() + PATH);
+  }
+
+  @Override
+  public CompletionStage<URI> open(URI page) {
+    state = WebUrls.query(page).get("state");
+    show.accept(page);
+    return answer;
+  }
+
+  @Override
+  public void close() {
+    listener.stop(0);
+    threads.shutdownNow();
+  }
+
+  /**
+   * Any page or program on this machine can reach the port, so a request without the state ends
+   * nothing.
+   */
+  private void receive(HttpExchange exchange) throws IOException {
+    Map<String, String> query = WebUrls.query(exchange.getRequestURI());
+    String expected = state;
+    boolean ours = expected != null && expected.equals(query.get("state"));
+    byte[] page =
+        (!ours
+                ? "This is not the answer to a sign-in that is under way."
+                : query.containsKey("code")
+                    ? "The answer has reached the program. You can close this page."
+                    : "The sign-in was refused. You can close this page.")
+            .getBytes(UTF_8);
+    try (exchange) {
+      exchange.getResponseHeaders().add("Content-Type", "text/plain; charset=utf-8");
+      exchange.getResponseHeaders().add("Cache-Control", "no-store");
+      exchange.sendResponseHeaders(ours ? 200 : 400, page.length);
+      exchange.getResponseBody().write(page);
+    } finally {
+      if (ours) {
+        answer.complete(redirectUri().resolve(exchange.getRequestURI()));
+      }
+    }
+  }
+}

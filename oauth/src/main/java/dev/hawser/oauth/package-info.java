@@ -1,0 +1,5 @@
+/** OAuth for MCP servers, as a {@link dev.hawser.api.Credentials} hook. */
+@NullMarked
+package dev.hawser.oauth;
+
+import org.jspecify.annotations.NullMarked;
