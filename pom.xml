@@ -91,6 +91,11 @@
       </dependency>
       <dependency>
         <groupId>dev.hawser</groupId>
+        <artifactId>hawser-conformance-tests</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hawser</groupId>
         <artifactId>hawser-tls</artifactId>
         <version>${project.version}</version>
       </dependency>

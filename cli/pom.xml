@@ -51,6 +51,10 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.hawser</groupId>
+      <artifactId>hawser-conformance-tests</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

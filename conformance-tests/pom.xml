@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>hawser-conformance-tests</artifactId>
-  <description>Tests of the client against third-party servers and the specification's schemas and examples.</description>
+  <description>A conformance suite for any MCP server. Its tests also hold the client to third-party servers and the specification.</description>
 
   <properties>
     <!-- Hostile servers must be survived in a small heap. -->
@@ -49,22 +49,10 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-install-plugin</artifactId>
-        <configuration>
-          <skip>true</skip>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -7,5 +7,6 @@ module dev.hawser.api {
   exports dev.hawser.api.model;
   exports dev.hawser.api.internal to
       dev.hawser.runtime,
-      dev.hawser.oauth;
+      dev.hawser.oauth,
+      dev.hawser.conformance;
 }

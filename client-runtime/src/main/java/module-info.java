@@ -1,5 +1,6 @@
 /** The client. Start at {@link dev.hawser.Hawser}. */
-@SuppressWarnings("requires-automatic") // Resilience4j names its modules in its manifests.
+// Resilience4j names its modules in its manifests, and the suite is built after this module.
+@SuppressWarnings({"requires-automatic", "module"})
 module dev.hawser.runtime {
   requires transitive dev.hawser.api;
   requires transitive dev.hawser.lifecycle;
@@ -22,4 +23,10 @@ module dev.hawser.runtime {
   requires org.slf4j;
 
   exports dev.hawser;
+  exports dev.hawser.internal.hub to
+      dev.hawser.conformance;
+  exports dev.hawser.internal.transport to
+      dev.hawser.conformance;
+  exports dev.hawser.internal.wire to
+      dev.hawser.conformance;
 }

@@ -6,35 +6,50 @@ import { createServer } from 'node:http';
 const [revision, mode] = process.argv.slice(2);
 const sdk = (path) => import(`sdk-${revision}/${path}.js`);
 const { Server } = await sdk('server/index');
-const { CallToolRequestSchema, ListToolsRequestSchema } = await sdk('types');
+const { CallToolRequestSchema, ListToolsRequestSchema, McpError } = await sdk('types');
 
-const server = new Server({ name: 'old', version: '1.0.0' }, { capabilities: { tools: {} } });
-server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [{ name: 'echo', inputSchema: { type: 'object' } }] }));
-server.setRequestHandler(CallToolRequestSchema, ({ params }) => ({
-  content: [{ type: 'text', text: params.arguments.text }],
-}));
+function serve(transport) {
+  const server = new Server({ name: 'old', version: '1.0.0' }, { capabilities: { tools: {} } });
+  const tools = [{ name: 'echo', description: 'Returns its text.', inputSchema: { type: 'object' } }];
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+    if (params.name !== 'echo') throw new McpError(-32602, 'Unknown tool');
+    return { content: [{ type: 'text', text: params.arguments.text }] };
+  });
+  return server.connect(transport);
+}
 
 const listen = (handler) => createServer(handler).listen(Number(process.env.PORT));
+const sessions = new Map();
 
 if (mode === 'stdio') {
   const { StdioServerTransport } = await sdk('server/stdio');
-  await server.connect(new StdioServerTransport());
+  await serve(new StdioServerTransport());
 } else if (mode === 'http') {
   const { StreamableHTTPServerTransport } = await sdk('server/streamableHttp');
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID });
-  await server.connect(transport);
-  listen((request, response) => transport.handleRequest(request, response));
+  listen(async (request, response) => {
+    const id = request.headers['mcp-session-id'];
+    if (id && !sessions.has(id)) return response.writeHead(404).end();
+    const transport = sessions.get(id) ?? new StreamableHTTPServerTransport({
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized: (made) => sessions.set(made, transport),
+    });
+    if (!id) await serve(transport);
+    if (request.method === 'DELETE') sessions.delete(id);
+    return transport.handleRequest(request, response);
+  });
 } else {
   const { SSEServerTransport } = await sdk('server/sse');
-  let transport;
   listen((request, response) => {
+    const transport = sessions.get(new URL(request.url, 'http://localhost').searchParams.get('sessionId'));
     if (request.method === 'GET') {
-      transport = new SSEServerTransport('/messages', response);
-      server.connect(transport);
-    } else if (request.url.startsWith('/messages')) {
-      transport.handlePostMessage(request, response);
+      const opened = new SSEServerTransport('/messages', response);
+      sessions.set(opened.sessionId, opened);
+      serve(opened);
+    } else if (transport) {
+      transport.handlePostMessage(request, response).catch(() => response.end());
     } else {
-      response.writeHead(405).end();
+      response.writeHead(request.url.startsWith('/messages') ? 404 : 405).end();
     }
   });
 }

@@ -2,7 +2,13 @@
 export function transportOver(socket) {
   const transport = {
     start: async () => {
-      socket.on('message', (data) => transport.onmessage(JSON.parse(data)));
+      socket.on('message', (data) => {
+        try {
+          transport.onmessage(JSON.parse(data));
+        } catch (error) {
+          transport.onerror?.(error);
+        }
+      });
       socket.on('close', () => transport.onclose?.());
     },
     send: async (message) => socket.send(JSON.stringify(message)),

@@ -69,7 +69,7 @@ class TlsTest extends ClientFixture {
       throws Exception {
     certificates
         .issue("misnamed", Certificates.EC, "DNS:mcp.internal.test", 1)
-        .issue("expired", Certificates.EC, "IP:127.0.0.1", -1)
+        .issue("expired", Certificates.EC, "IP:127.0.0.1", 0)
         .authority("stranger");
     URI misnamed = secure(transport, "misnamed");
 
@@ -199,7 +199,7 @@ class TlsTest extends ClientFixture {
   @Test
   void badMaterialIsRefusedBeforeAnyHelperOrSocketWithNoFileContent() throws Exception {
     certificates
-        .issue("old", Certificates.EC, "DNS:client.test", -1)
+        .issue("old", Certificates.EC, "DNS:client.test", 0)
         .issue("open")
         .issue("edwards", "ed25519", "DNS:client.test", 1)
         .openssl("pkcs8 -topk8 -in client.key -passout pass:other -out locked.key");

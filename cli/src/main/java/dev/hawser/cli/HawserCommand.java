@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
     footer = {
       "",
       "TARGET is --url URL, or -- COMMAND ARG... at the end of the line.",
-      "Exit status: 0 success, 1 the tool reported an error, 2 wrong usage, 3 any other failure."
+      "Exit status: 0 success, 1 a tool error or a failed check, 2 wrong usage, 3 any other failure."
     },
     subcommands = {
       DemoCommand.class,
@@ -40,6 +40,7 @@ import picocli.CommandLine.Option;
       PromptCommand.class,
       WatchCommand.class,
       StatusCommand.class,
+      CheckCommand.class,
       SignInCommands.Login.class,
       SignInCommands.Logout.class
     })

@@ -37,6 +37,20 @@ final class JsonSource {
     }
   }
 
+  /** Reads a text file, however it was saved. */
+  static String text(String option, Path file) {
+    try {
+      return decode(Files.readAllBytes(file)).replace("\uFEFF", "");
+    } catch (IOException e) {
+      throw Usage.error(
+          option
+              + ": "
+              + (e instanceof NoSuchFileException
+                  ? "there is no file " + file
+                  : file + " cannot be read as text"));
+    }
+  }
+
   /**
    * PowerShell saves UTF-16. A JSON object starts with ASCII, so even without a BOM a zero byte
    * gives it away.

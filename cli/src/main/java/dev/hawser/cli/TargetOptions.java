@@ -122,20 +122,23 @@ final class TargetOptions {
           }
         });
     if (trace) {
-      client.wireListener(
-          new WireListener() {
-            @Override
-            public void onSent(String server, String message) {
-              terminal.note("> " + message);
-            }
-
-            @Override
-            public void onReceived(String server, String message) {
-              terminal.note("< " + message);
-            }
-          });
+      client.wireListener(tracer(terminal));
     }
     return client;
+  }
+
+  static WireListener tracer(Terminal terminal) {
+    return new WireListener() {
+      @Override
+      public void onSent(String server, String message) {
+        terminal.note("> " + message);
+      }
+
+      @Override
+      public void onReceived(String server, String message) {
+        terminal.note("< " + message);
+      }
+    };
   }
 
   ServerConfig config(List<String> command, Terminal terminal) {

@@ -27,6 +27,10 @@ import java.util.function.IntPredicate;
  * terminal. Safe for any thread.
  */
 final class Terminal {
+  static final int FAINT = 2;
+  static final int RED = 31;
+  static final int GREEN = 32;
+  static final int YELLOW = 33;
   private static final String ERASE_LINE = "\r\u001b[K";
 
   final InputStream in;
@@ -135,6 +139,16 @@ final class Terminal {
   synchronized void heading(String text) {
     clearStatus();
     out.print(colour ? "\u001b[1m" + text + "\u001b[0m\n" : text + "\n");
+  }
+
+  /** Prints a line that starts with a word of the command's own, in colour where that is wanted. */
+  synchronized void tagged(String word, int style, String text) {
+    clearStatus();
+    out.print(
+        (colour ? "\u001b[" + style + "m" + word + "\u001b[0m" : word)
+            + "  "
+            + oneLine(text)
+            + "\n");
   }
 
   /** Prints a diagnostic on stderr. */

@@ -13,6 +13,7 @@ import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
+import dev.hawser.conformance.report.CheckResult;
 import dev.hawser.fixture.ClientFixture;
 import java.io.IOException;
 import java.net.URI;
@@ -230,6 +231,28 @@ class ThirdPartyServersTest extends ClientFixture {
     assertAgreed(server, transport, ProtocolVersion.of(revision).orElseThrow());
     assertThat(server.tools()).extracting(Tool::name).containsExactly("echo");
     assertThat(echo(server, "é中")).isEqualTo("é中");
+  }
+
+  @Test
+  void theSuiteFindsTheTwoKnownFaultsOfServerEverythingAndNoOther() throws IOException {
+    ServerConfig overHttp =
+        ServerConfig.remote(
+                "partner",
+                own(new PartnerProcess(Partners.node(Partners.EVERYTHING, "streamableHttp")))
+                    .url("http", "/mcp"))
+            .build();
+    ServerConfig overStdio =
+        ServerConfig.stdio("partner", Partners.node(Partners.EVERYTHING, "stdio")).build();
+
+    assertThat(
+            Conformance.of(overHttp)
+                .call("get-structured-content", Map.of("location", "Chicago"))
+                .run()
+                .results())
+        .filteredOn(CheckResult::failsTheRun)
+        .extracting(result -> result.check().id())
+        .containsExactly("http.origin", "session.ended");
+    assertThat(Conformance.of(overStdio).run().isSuccess()).isTrue();
   }
 
   private McpConnection everything(TransportKind transport) throws IOException {

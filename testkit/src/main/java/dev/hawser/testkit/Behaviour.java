@@ -49,7 +49,7 @@ final class Behaviour implements Responder {
         .envelope
         .meta()
         .containsKey("io.modelcontextprotocol/clientCapabilities")) {
-      exchange.fail(-32602, "_meta lacks the client's capabilities", null);
+      exchange.fail(-32602, "_meta lacks the client's capabilities", null, 400);
     } else {
       switch (exchange.envelope.method()) {
         case "server/discover" ->
@@ -96,20 +96,46 @@ final class Behaviour implements Responder {
       case "resources/templates/list" -> page(exchange, "resourceTemplates");
       case "prompts/list" -> page(exchange, "prompts");
       case "tools/call" -> use(exchange, "tool", offering.find("tools", params.get("name")));
-      case "prompts/get" -> use(exchange, "prompt", offering.find("prompts", params.get("name")));
+      case "prompts/get" -> getPrompt(exchange, offering.find("prompts", params.get("name")));
       case "resources/read" ->
           use(exchange, "resource", offering.findResource(String.valueOf(params.get("uri"))));
       case "tasks/get", "tasks/result", "tasks/update", "tasks/cancel" -> serveTask(exchange);
-      case "completion/complete" -> {
-        String typed = String.valueOf(ServerJson.member(params, "argument").get("value"));
-        List<String> values = SUGGESTIONS.stream().filter(word -> word.startsWith(typed)).toList();
-        exchange.reply(
-            Map.of(
-                "completion",
-                ServerJson.object("values", values, "total", values.size(), "hasMore", false)));
-      }
+      case "completion/complete" -> complete(exchange);
       default -> exchange.fail(-32601, "Method not found: " + exchange.envelope.method(), null);
     }
+  }
+
+  private static void getPrompt(Exchange exchange, Offering.@Nullable Item prompt)
+      throws Exception {
+    boolean lacksArgument =
+        prompt != null
+            && prompt.definition().get("arguments") instanceof List<?> arguments
+            && arguments.stream()
+                .anyMatch(
+                    each ->
+                        each instanceof Map<?, ?> argument
+                            && Boolean.TRUE.equals(argument.get("required"))
+                            && !exchange.arguments().containsKey(argument.get("name")));
+    if (lacksArgument) {
+      exchange.fail(-32602, "A required argument is missing", null);
+    } else {
+      use(exchange, "prompt", prompt);
+    }
+  }
+
+  private void complete(Exchange exchange) {
+    Map<String, Object> params = exchange.envelope.params();
+    Object prompt = ServerJson.member(params, "ref").get("name");
+    if (prompt != null && offering.find("prompts", prompt) == null) {
+      exchange.fail(-32602, "Unknown prompt", null);
+      return;
+    }
+    String typed = String.valueOf(ServerJson.member(params, "argument").get("value"));
+    List<String> values = SUGGESTIONS.stream().filter(word -> word.startsWith(typed)).toList();
+    exchange.reply(
+        Map.of(
+            "completion",
+            ServerJson.object("values", values, "total", values.size(), "hasMore", false)));
   }
 
   private void initialize(Exchange exchange) {

@@ -90,6 +90,10 @@ public final class Exchange {
           case -32020, -32021, -32022 -> 400;
           default -> 200;
         };
+    fail(code, message, data, statelessStatus);
+  }
+
+  void fail(int code, String message, @Nullable Object data, int statelessStatus) {
     end(
         ServerJson.error(envelope.id(), code, message, data),
         isStateless() || !dispatcher.settings.handshake() ? statelessStatus : 200);

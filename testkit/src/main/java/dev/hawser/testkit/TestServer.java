@@ -58,7 +58,8 @@ public final class TestServer implements AutoCloseable {
                 settings.stateless(),
                 builder.streamedReplies,
                 builder.resumable,
-                builder.pushStream),
+                builder.pushStream,
+                settings.revisions()),
             this::admit);
     port = fronts.listen(0);
   }

@@ -51,15 +51,7 @@ final class RemoteRoute implements TransportFactory.Route {
         target
             .credentials()
             .map(
-                source ->
-                    new CredentialsHook(
-                        source,
-                        target,
-                        scope,
-                        callbacks,
-                        () ->
-                            new SideRequests(
-                                requireNonNull(access), scope, network, blockingThreads)))
+                source -> new CredentialsHook(source, target, scope, callbacks, this::sideRequests))
             .orElse(null);
     authorizer = new Authorizer(scope, helper == null ? null : helper::run, hook);
   }
@@ -74,7 +66,7 @@ final class RemoteRoute implements TransportFactory.Route {
 
   @Override
   public Transport create(TransportKind kind) {
-    Link link = new Link(requireNonNull(access), scope, network);
+    Link link = link();
     return switch (kind) {
       case HTTP -> new StreamableHttpTransport(link);
       case SSE -> new LegacySseTransport(link);
@@ -105,5 +97,13 @@ final class RemoteRoute implements TransportFactory.Route {
     return CompletableFuture.allOf(
         hook == null ? completedFuture(null) : hook.close(),
         helper == null ? completedFuture(null) : helper.stop());
+  }
+
+  Link link() {
+    return new Link(requireNonNull(access), scope, network);
+  }
+
+  SideRequests sideRequests() {
+    return new SideRequests(requireNonNull(access), scope, network, blockingThreads);
   }
 }

@@ -19,8 +19,19 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code x-mcp-header} annotation: Streamable HTTP, "Custom Headers from Tool Parameters". */
-final class ParamHeaders {
+/**
+ * The headers that repeat parts of a request, and the {@code x-mcp-header} annotation: Streamable
+ * HTTP, "Request Metadata".
+ */
+public final class ParamHeaders {
+  private static final Set<String> NAMED =
+      Set.of(
+          "tools/call",
+          "resources/read",
+          "prompts/get",
+          "tasks/get",
+          "tasks/update",
+          "tasks/cancel");
   private static final String ANNOTATION = "x-mcp-header";
   private static final Pattern TOKEN = Pattern.compile("[!#$%&'*+.^_`|~0-9A-Za-z-]+");
   private static final Set<String> PRIMITIVES = Set.of("string", "integer", "boolean");
@@ -35,12 +46,24 @@ final class ParamHeaders {
   private ParamHeaders() {}
 
   /** Returns the rule that a tool's input schema breaks, or null. */
-  static @Nullable String objectionTo(JsonObject inputSchema) {
+  public static @Nullable String objectionTo(JsonObject inputSchema) {
     return check(inputSchema, true, false, new HashSet<>());
   }
 
+  /** Returns the headers of a request, apart from its revision. */
+  public static Map<String, String> of(String method, Params params, JsonObject inputSchema) {
+    Map<String, String> headers = new LinkedHashMap<>();
+    headers.put("Mcp-Method", encode(method));
+    String subject = params.subject();
+    if (subject != null && NAMED.contains(method)) {
+      headers.put("Mcp-Name", encode(subject));
+    }
+    mirror(inputSchema, params, headers);
+    return headers;
+  }
+
   /** Adds a header for each annotated parameter that has a value. */
-  static void mirror(JsonObject inputSchema, Params params, Map<String, String> headers) {
+  private static void mirror(JsonObject inputSchema, Params params, Map<String, String> headers) {
     Map<String, List<String>> paths = new LinkedHashMap<>();
     collect(inputSchema, new ArrayDeque<>(), paths);
     JsonObject arguments = paths.isEmpty() ? JsonObject.EMPTY : params.decode().object("arguments");

@@ -14,7 +14,6 @@ import dev.hawser.internal.wire.JsonWriter;
 import dev.hawser.internal.wire.Params;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +22,6 @@ import org.jspecify.annotations.Nullable;
  * headers.
  */
 final class StatelessDialect implements Dialect {
-  private static final Set<String> NAMED =
-      Set.of(
-          "tools/call",
-          "resources/read",
-          "prompts/get",
-          "tasks/get",
-          "tasks/update",
-          "tasks/cancel");
 
   private final ProtocolVersion version;
   private final boolean overHttp;
@@ -125,16 +116,12 @@ final class StatelessDialect implements Dialect {
 
   /** Streamable HTTP, "Request Metadata". */
   private Map<String, String> headers(String method, Params params, @Nullable Tool tool) {
-    Map<String, String> headers = new LinkedHashMap<>();
+    Map<String, String> headers =
+        ParamHeaders.of(
+            method,
+            params,
+            tool == null ? JsonObject.EMPTY : JsonValues.freezeObject(tool.inputSchema()));
     headers.put("MCP-Protocol-Version", version.id());
-    headers.put("Mcp-Method", ParamHeaders.encode(method));
-    String subject = params.subject();
-    if (subject != null && NAMED.contains(method)) {
-      headers.put("Mcp-Name", ParamHeaders.encode(subject));
-    }
-    if (tool != null) {
-      ParamHeaders.mirror(JsonValues.freezeObject(tool.inputSchema()), params, headers);
-    }
     return headers;
   }
 }

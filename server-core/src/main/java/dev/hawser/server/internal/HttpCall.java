@@ -8,6 +8,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ public final class HttpCall {
   private final Context context;
   private final Map<String, String> headers;
   private final @Nullable Envelope message;
+  private final List<Envelope> batch;
 
   HttpCall(HttpServerRequest request, Context context, Buffer body) {
     this.request = request;
@@ -27,6 +29,12 @@ public final class HttpCall {
     headers = Collections.unmodifiableMap(lowerCase);
     Map<String, Object> json = body.length() == 0 ? null : ServerJson.read(body.getBytes());
     message = json == null ? null : new Envelope(json, headers);
+    batch =
+        json == null
+            ? ServerJson.readBatch(body.getBytes()).stream()
+                .map(each -> new Envelope(each, headers))
+                .toList()
+            : List.of();
   }
 
   public HttpServerRequest request() {
@@ -41,6 +49,11 @@ public final class HttpCall {
   /** Returns the body, or null if it is not a JSON object. */
   public @Nullable Envelope message() {
     return message;
+  }
+
+  /** Returns the messages of a body that is an array of them. */
+  List<Envelope> batch() {
+    return batch;
   }
 
   /** Runs a task on the event loop that owns the fronts' state. */
@@ -71,7 +84,8 @@ public final class HttpCall {
             .response()
             .setChunked(true)
             .putHeader("content-type", "text/event-stream")
-            .putHeader("cache-control", "no-cache");
+            .putHeader("cache-control", "no-cache")
+            .putHeader("x-accel-buffering", "no");
     response.writeHead();
     return response;
   }

@@ -37,7 +37,8 @@ public final class HttpFronts implements AutoCloseable {
       boolean stateless,
       boolean streamedReplies,
       boolean resumable,
-      boolean pushStream) {}
+      boolean pushStream,
+      List<String> revisions) {}
 
   private final Vertx vertx =
       Vertx.vertx(
@@ -165,6 +166,13 @@ public final class HttpFronts implements AutoCloseable {
 
   private void route(HttpCall call) {
     if (!filter.test(call)) {
+      return;
+    }
+    // Transports, "Security": a page elsewhere must not reach a server on loopback.
+    if (!call.headers()
+        .getOrDefault("origin", "http://localhost")
+        .matches("https?://(localhost|127\\.0\\.0\\.1|\\[::1])(:[0-9]+)?")) {
+      call.refuse(403, "This Origin is not allowed");
       return;
     }
     switch (call.request().path()) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
@@ -65,12 +66,13 @@ final class LegacySseFront {
     Envelope message = call.message();
     if (!call.request().method().equals(HttpMethod.POST)) {
       call.answer(405);
-    } else if (id == null || message == null) {
+    } else if (id == null || (message == null && call.batch().isEmpty())) {
       call.refuse(400, "Expected a session_id and a JSON-RPC message");
     } else if (peer == null) {
       call.refuse(404, "Session not found");
     } else {
-      handler.onMessage(peer, message, Outlet.sharedWith(peer));
+      (message == null ? call.batch() : List.of(message))
+          .forEach(each -> handler.onMessage(peer, each, Outlet.sharedWith(peer)));
       call.answer(202);
     }
   }

@@ -1,5 +1,6 @@
 package dev.hawser.server.internal;
 
+import java.util.List;
 import java.util.Map;
 
 /** The server behind the fronts. It is called on I/O threads, so it must not block. */
@@ -12,10 +13,11 @@ public interface MessageHandler {
   /** Handles one frame of a stream that all requests share. */
   default void onFrame(Peer peer, byte[] frame, Map<String, String> headers) {
     Map<String, Object> json = ServerJson.read(frame);
-    if (json == null) {
+    List<Map<String, Object>> messages = json == null ? ServerJson.readBatch(frame) : List.of(json);
+    if (messages.isEmpty()) {
       peer.push(ServerJson.error(null, -32700, "Parse error", null));
-    } else {
-      onMessage(peer, new Envelope(json, headers), Outlet.sharedWith(peer));
     }
+    messages.forEach(
+        message -> onMessage(peer, new Envelope(message, headers), Outlet.sharedWith(peer)));
   }
 }

@@ -10,8 +10,10 @@ final class PostOutlet implements Outlet {
   private final HttpCall call;
   private final Supplier<EventStream> streams;
   private @Nullable EventStream stream;
+  private int unanswered;
 
-  PostOutlet(HttpCall call, Supplier<EventStream> streams) {
+  PostOutlet(HttpCall call, Supplier<EventStream> streams, int requests) {
+    unanswered = requests;
     this.call = call;
     this.streams = streams;
   }
@@ -42,7 +44,9 @@ final class PostOutlet implements Outlet {
         () -> {
           if (stream != null) {
             stream.send(reply);
-            stream.finish();
+            if (--unanswered <= 0) {
+              stream.finish();
+            }
           } else if (isOpen()) {
             call.answer(status, reply);
           }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,20 @@ public final class ServerJson {
       return MAPPER.readValue(bytes, new TypeReference<Map<String, Object>>() {});
     } catch (IOException malformed) {
       return null;
+    }
+  }
+
+  /**
+   * Returns the objects of a batch, which revision 2025-03-26 has; none if the bytes are anything
+   * else.
+   */
+  static List<Map<String, Object>> readBatch(byte[] bytes) {
+    try {
+      List<Map<String, Object>> batch =
+          MAPPER.readValue(bytes, new TypeReference<List<Map<String, Object>>>() {});
+      return batch == null || batch.contains(null) ? List.of() : batch;
+    } catch (IOException malformed) {
+      return List.of();
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.hawser.server.internal;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -45,7 +46,9 @@ final class StreamableHttpFront {
 
   private void post(HttpCall call) {
     Envelope message = call.message();
-    if (message == null) {
+    if (message == null && !call.batch().isEmpty() && options.handshake()) {
+      inSession(call, session -> postInSession(call, call.batch(), session));
+    } else if (message == null) {
       call.answer(400, ServerJson.error(null, -32700, "Parse error", null));
     } else if (options.stateless()
         && (message.statelessRevision() != null || !options.handshake())) {
@@ -55,23 +58,25 @@ final class StreamableHttpFront {
       HttpSession session = new HttpSession(call, options.resumable());
       sessions.put(id, session);
       call.request().response().putHeader(SESSION_HEADER, id);
-      postInSession(call, message, session);
+      postInSession(call, List.of(message), session);
     } else {
-      inSession(call, session -> postInSession(call, message, session));
+      inSession(call, session -> postInSession(call, List.of(message), session));
     }
   }
 
-  private void postInSession(HttpCall call, Envelope message, HttpSession session) {
-    if (!message.isRequest()) {
-      handler.onMessage(session, message, Outlet.sharedWith(session));
-      call.answer(202);
-      return;
-    }
-    PostOutlet outlet = new PostOutlet(call, session::newStream);
-    if (options.streamedReplies()) {
+  private void postInSession(HttpCall call, List<Envelope> messages, HttpSession session) {
+    int requests = (int) messages.stream().filter(Envelope::isRequest).count();
+    PostOutlet outlet = new PostOutlet(call, session::newStream, requests);
+    if (requests > 1 || (requests == 1 && options.streamedReplies())) {
       outlet.stream();
     }
-    handler.onMessage(session, message, outlet);
+    messages.forEach(
+        message ->
+            handler.onMessage(
+                session, message, message.isRequest() ? outlet : Outlet.sharedWith(session)));
+    if (requests == 0) {
+      call.answer(202);
+    }
   }
 
   private void postStateless(HttpCall call, Envelope message) {
@@ -82,7 +87,7 @@ final class StreamableHttpFront {
           400, ServerJson.error(message.id(), -32020, "Header mismatch: " + mismatch, null));
       return;
     }
-    PostOutlet post = new PostOutlet(call, () -> new EventStream(null));
+    PostOutlet post = new PostOutlet(call, () -> new EventStream(null), 1);
     StatelessRequest request = new StatelessRequest(post, options.streamedReplies());
     // Closing the response is how this era cancels.
     call.request().response().closeHandler(nothing -> handler.onClosed(request));
@@ -95,7 +100,10 @@ final class StreamableHttpFront {
   private void inSession(HttpCall call, Consumer<HttpSession> action) {
     String id = call.headers().get(SESSION_HEADER);
     HttpSession session = sessions.get(id);
-    if (session != null) {
+    String revision = call.headers().get("mcp-protocol-version");
+    if (session != null && revision != null && !options.revisions().contains(revision)) {
+      call.refuse(400, "Unsupported protocol version");
+    } else if (session != null) {
       action.accept(session);
     } else if (id == null) {
       call.refuse(400, "Not initialized");

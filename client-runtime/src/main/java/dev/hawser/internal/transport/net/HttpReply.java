@@ -10,6 +10,7 @@ import dev.hawser.internal.wire.FrameBuffer;
 import dev.hawser.internal.wire.FrameSink;
 import dev.hawser.internal.wire.SseFramer;
 import dev.hawser.lifecycle.internal.Scheduler;
+import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
 import java.io.ByteArrayOutputStream;
@@ -83,6 +84,10 @@ public final class HttpReply {
 
   public @Nullable String header(String name) {
     return response.getHeader(name);
+  }
+
+  MultiMap headers() {
+    return response.headers();
   }
 
   /** Returns the media type in lower case, without its parameters. */

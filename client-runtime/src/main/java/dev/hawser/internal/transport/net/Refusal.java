@@ -109,6 +109,14 @@ public final class Refusal {
     return request + " got HTTP " + status + redirect + (said.isEmpty() ? "" : ": " + said);
   }
 
+  MultiMap headers() {
+    return headers;
+  }
+
+  byte[] body() {
+    return body;
+  }
+
   List<String> challenges() {
     return List.copyOf(headers.getAll("www-authenticate"));
   }

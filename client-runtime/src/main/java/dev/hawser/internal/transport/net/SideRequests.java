@@ -66,7 +66,7 @@ public final class SideRequests {
    * A server with a private CA may well have a public issuer, so another origin may also have a
    * certificate that the JVM trusts.
    */
-  CompletableFuture<Credentials.Response> fetch(
+  public CompletableFuture<Credentials.Response> fetch(
       String method, URI url, Map<String, String> headers, String body) {
     Endpoint to = Endpoint.of(url);
     if (to == null) {

@@ -1,0 +1,43 @@
+package dev.hawser.conformance;
+
+import dev.hawser.conformance.report.CheckResult;
+import dev.hawser.conformance.report.Status;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.DynamicTest;
+
+/**
+ * The suite as tests of JUnit 5, which must be on the class path.
+ *
+ * <pre>
+ * &#64;TestFactory Stream&lt;DynamicTest&gt; conforms() {
+ *   return ConformanceTests.of(Conformance.of(ServerConfig.stdio("mine", "./server").build()));
+ * }
+ * </pre>
+ */
+public final class ConformanceTests {
+  private ConformanceTests() {}
+
+  /**
+   * Runs the suite, and returns a test for each check. One that was skipped, or whose failure does
+   * not fail the run, is aborted with the reason.
+   */
+  public static Stream<DynamicTest> of(Conformance suite) {
+    return suite.run().results().stream()
+        .map(
+            result ->
+                DynamicTest.dynamicTest(
+                    result.check().id() + " (" + result.check().level() + ")",
+                    () -> judge(result)));
+  }
+
+  private static void judge(CheckResult result) {
+    String text =
+        result.status() == Status.FAILED
+            ? String.join("\n", result.explanation())
+            : result.message();
+    Assertions.assertFalse(result.failsTheRun(), text);
+    Assumptions.assumeTrue(result.status() == Status.PASSED, text);
+  }
+}

@@ -1,0 +1,160 @@
+package dev.hawser.conformance.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.internal.wire.JsonReader;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** All that passed over one connection. Safe for any thread. */
+public final class Inbox {
+  private static final int MAX_FRAMES = 20_000;
+
+  private final Budget budget;
+  private final BiConsumer<Boolean, String> trace;
+  private final List<Sent> sent = new ArrayList<>();
+  private final List<Frame> frames = new ArrayList<>();
+  private Consumer<Frame> onRequest = frame -> {};
+  private @Nullable String lost;
+  private int seen;
+
+  /** The time, and the memory, that the inboxes of one era share. */
+  record Budget(LongSupplier clock, AtomicLong bytesLeft) {}
+
+  /**
+   * Makes an inbox.
+   *
+   * @param trace hears each text, and whether it was outbound
+   */
+  Inbox(Budget budget, BiConsumer<Boolean, String> trace) {
+    this.budget = budget;
+    this.trace = trace;
+  }
+
+  public synchronized List<Sent> sent() {
+    return List.copyOf(sent);
+  }
+
+  public synchronized List<Frame> frames() {
+    return List.copyOf(frames);
+  }
+
+  /** Returns why nothing more will come, if that is so. */
+  synchronized Optional<String> lost() {
+    return Optional.ofNullable(lost);
+  }
+
+  synchronized void onRequest(Consumer<Frame> answer) {
+    onRequest = answer;
+  }
+
+  Sent note(String head, String text, JsonObject json) {
+    Sent message = new Sent(head, text, json, this);
+    change(() -> sent.add(message));
+    trace.accept(true, text.isEmpty() ? head.strip() : text);
+    return message;
+  }
+
+  void lose(String why) {
+    change(() -> lost = requireNonNullElse(lost, why));
+  }
+
+  synchronized void change(Runnable change) {
+    change.run();
+    notifyAll();
+  }
+
+  void receive(String event, byte[] bytes, @Nullable Sent carrier, Consumer<Frame> alsoTo) {
+    String text = new String(bytes, UTF_8);
+    boolean utf8 = Arrays.equals(text.getBytes(UTF_8), bytes);
+    Object value = parse(text);
+    List<?> messages =
+        value instanceof List<?> batch
+                && !batch.isEmpty()
+                && batch.stream().allMatch(JsonObject.class::isInstance)
+            ? batch
+            : Collections.singletonList(value);
+    long weight = bytes.length + JsonValues.weigh(value);
+    change(
+        () -> {
+          if (frames.size() + messages.size() > MAX_FRAMES || budget.bytesLeft().get() < weight) {
+            lose("it sent more than the suite keeps");
+            return;
+          }
+          budget.bytesLeft().addAndGet(-weight);
+          for (Object message : messages) {
+            Frame frame =
+                new Frame(
+                    text,
+                    message instanceof JsonObject object ? object : JsonObject.EMPTY,
+                    utf8,
+                    event,
+                    carrier,
+                    this);
+            frames.add(frame);
+            alsoTo.accept(frame);
+          }
+        });
+  }
+
+  /**
+   * Waits for a condition, and returns whether it came true before the time was up or the
+   * connection was lost. Meanwhile it answers the server's requests.
+   */
+  public boolean await(BooleanSupplier condition, Duration timeout) {
+    long deadline = budget.clock().getAsLong() + timeout.toNanos();
+    boolean met = false;
+    for (boolean over = false; !over; ) {
+      List<Frame> news;
+      synchronized (this) {
+        met = condition.getAsBoolean();
+        long left = deadline - budget.clock().getAsLong();
+        over = met || left <= 0 || lost != null;
+        if (!over && seen == frames.size()) {
+          pause(left);
+        }
+        news = List.copyOf(frames.subList(seen, frames.size()));
+        seen = frames.size();
+      }
+      news.forEach(frame -> trace.accept(false, frame.text()));
+      news.stream()
+          .filter(frame -> !frame.method().isEmpty() && frame.json().get("id") != null)
+          .forEach(onRequest);
+    }
+    return met;
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The caller loops.
+  private void pause(long nanos) {
+    try {
+      NANOSECONDS.timedWait(this, nanos);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw McpException.builder(ErrorCode.CANCELLED, "The checks were interrupted").build();
+    }
+  }
+
+  private static @Nullable Object parse(String text) {
+    try {
+      return JsonReader.parse(text.getBytes(UTF_8));
+    } catch (IllegalArgumentException notJson) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.hawser.conformance.internal.checks;
+
+import dev.hawser.Json;
+import dev.hawser.api.TransportKind;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.conformance.internal.Conversation;
+import dev.hawser.conformance.internal.Probe;
+import dev.hawser.conformance.internal.Reply;
+import dev.hawser.conformance.internal.Rule;
+import dev.hawser.conformance.internal.Shape;
+import dev.hawser.conformance.internal.Span;
+import dev.hawser.conformance.internal.Verdict;
+import dev.hawser.conformance.report.Level;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Agreeing on a revision, and what a stateless request must carry. */
+final class NegotiationChecks {
+  private static final String NO_REVISION = "1999-01-01";
+
+  private NegotiationChecks() {}
+
+  @Rule(
+      id = "negotiation.same-version",
+      revisions = Span.HANDSHAKE,
+      section = "basic/lifecycle#version-negotiation",
+      expects = "When it is offered a revision that it supports, it answers with that one.",
+      mend = "Echo the client's protocolVersion if the server supports it.")
+  static void negotiationSameVersion(Probe probe) {
+    Shape result = another(probe).initialize(probe.revision().id()).result();
+    result.expect(
+        probe.revision().id().equals(result.json().get("protocolVersion")),
+        "protocolVersion",
+        "is not the " + probe.revision() + " that it picked before");
+  }
+
+  @Rule(
+      id = "negotiation.other-version",
+      revisions = Span.HANDSHAKE,
+      section = "basic/lifecycle#version-negotiation",
+      expects = "When it is offered an unknown revision, it names one that it supports.",
+      mend =
+          "Answer with the newest revision that the server supports, and do not echo an unknown one.")
+  static void negotiationOtherVersion(Probe probe) {
+    Reply reply = another(probe).initialize(NO_REVISION);
+    // The page's own example of an error lists them in its data.
+    if (reply.json().object("error").object("data").elements("supported", String.class).isEmpty()) {
+      reply
+          .result()
+          .expect(
+              !reply.result().text("protocolVersion").equals(NO_REVISION),
+              "protocolVersion",
+              "is a revision that does not exist");
+    }
+  }
+
+  @Rule(
+      id = "negotiation.unsupported-version",
+      revisions = Span.STATELESS,
+      section = "basic/versioning#protocol-version-negotiation",
+      expects =
+          "A request in an unknown revision gets error -32022 with the supported ones, and over HTTP status 400.",
+      mend = "Check the revision in _meta, and list the server's in data.supported.")
+  static void negotiationUnsupportedVersion(Probe probe) {
+    expectUnsupported(probe, probe.unopened(probe.plan.target()));
+  }
+
+  @Rule(
+      id = "negotiation.every-request",
+      revisions = Span.STATELESS,
+      section = "basic#statelessness",
+      expects =
+          "The revision of each request is checked, and not only that of the first on a connection.",
+      mend = "Check _meta on every request, and remember no revision for a connection.")
+  static void negotiationEveryRequest(Probe probe) {
+    Conversation conversation = probe.shared();
+    conversation.await(conversation.send(Samples.someRequest(probe, conversation)));
+    expectUnsupported(probe, conversation);
+  }
+
+  @Rule(
+      id = "negotiation.another-client",
+      level = Level.SHOULD,
+      revisions = Span.HANDSHAKE,
+      over = {TransportKind.HTTP, TransportKind.SSE, TransportKind.WEBSOCKET},
+      section = "basic/transports#streamable-http",
+      expects = "It serves more than one client.",
+      mend = "Make a transport and a session for each initialize.")
+  static void negotiationAnotherClient(Probe probe) {
+    secondSession(probe, true);
+  }
+
+  /** Returns a new connection, and skips the check if the server takes no second session. */
+  static Conversation another(Probe probe) {
+    if (probe.transport != TransportKind.STDIO) {
+      secondSession(probe, false);
+    }
+    return probe.unopened(probe.plan.target());
+  }
+
+  private static Shape secondSession(Probe probe, boolean isOwnCheck) {
+    return probe.once(
+        "a second session",
+        isOwnCheck,
+        () -> probe.unopened(probe.plan.target()).initialize(probe.revision().id()).result());
+  }
+
+  private static void expectUnsupported(Probe probe, Conversation conversation) {
+    Reply reply =
+        conversation.await(
+            conversation.send(
+                withMeta(
+                    Samples.someRequest(probe, conversation),
+                    Conversation.META_VERSION,
+                    NO_REVISION)));
+    expectRefusal(probe, reply, -32022);
+    reply.expect(
+        !reply.json().object("error").object("data").elements("supported", String.class).isEmpty(),
+        "error.data.supported lists no revision");
+  }
+
+  @Rule(
+      id = "negotiation.required-meta",
+      revisions = Span.STATELESS,
+      section = "basic#_meta",
+      expects =
+          "A request without the client's capabilities gets error -32602, and over HTTP status 400.",
+      mend = "Check _meta on every request, and keep nothing from an earlier one.")
+  static void negotiationRequiredMeta(Probe probe) {
+    Conversation conversation = probe.shared();
+    expectRefusal(
+        probe,
+        conversation.await(
+            conversation.send(
+                withMeta(
+                    Samples.someRequest(probe, conversation),
+                    "io.modelcontextprotocol/clientCapabilities",
+                    null))),
+        -32602);
+  }
+
+  @Rule(
+      id = "negotiation.no-prior-request",
+      revisions = Span.STATELESS,
+      section = "basic#statelessness",
+      expects = "A list is answered on a new connection, with no request before it.",
+      mend = "Do not wait for server/discover: a client need not send it.")
+  static void negotiationNoPriorRequest(Probe probe) {
+    Listing.Kind kind = Verdict.some(Listing.all(probe).stream(), "it has no list").get(0).kind();
+    probe.unopened(probe.plan.target()).ask(kind.method, Map.of()).result();
+  }
+
+  @Rule(
+      id = "negotiation.names-versions",
+      level = Level.SHOULD,
+      revisions = Span.STATELESS,
+      section = "basic/versioning#backward-compatibility-with-initialization-based-versions",
+      expects = "A server with no handshake names its revisions when it refuses initialize.",
+      mend =
+          "Put the supported revisions in the error, so that an older client can say what is wrong.")
+  static void negotiationNamesVersions(Probe probe) {
+    Reply refusal = probe.unspokenEra().greeting();
+    refusal.expect(
+        Json.write(refusal.json().get("error")).contains(probe.revision().id()),
+        "the refusal does not name " + probe.revision());
+  }
+
+  @Rule(
+      id = "negotiation.answers-probe",
+      level = Level.ADVICE,
+      revisions = Span.HANDSHAKE,
+      section = "basic/lifecycle#initialization",
+      expects =
+          "A server with only a handshake refuses server/discover, and neither ignores it nor exits.",
+      mend =
+          "Answer an unknown method with an error even before initialize, or newer clients are slow to connect.")
+  static void negotiationAnswersProbe(Probe probe) {
+    probe.unspokenEra().greeting();
+  }
+
+  private static void expectRefusal(Probe probe, Reply reply, int code) {
+    reply.expectError(code);
+    if (probe.transport == TransportKind.HTTP) {
+      reply.request().expectStatus(400);
+    }
+  }
+
+  private static JsonObject withMeta(JsonObject request, String key, @Nullable Object value) {
+    JsonObject params = request.object("params");
+    return Conversation.with(
+        request,
+        "params",
+        Conversation.with(params, "_meta", Conversation.with(params.object("_meta"), key, value)));
+  }
+}

@@ -1,0 +1,50 @@
+package dev.hawser.conformance.report;
+
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.TransportKind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** What a run found. */
+public interface Report {
+  /** Returns the name and version that the server gives itself, or else its configured name. */
+  String server();
+
+  TransportKind transport();
+
+  /** Returns the revisions that were tested, one for each era that the server speaks. */
+  List<ProtocolVersion> revisions();
+
+  Instant startedAt();
+
+  Duration duration();
+
+  /** Returns a result for each check that was selected. */
+  List<CheckResult> results();
+
+  /** Returns whether no result {@linkplain CheckResult#failsTheRun() fails the run}. */
+  default boolean isSuccess() {
+    return results().stream().noneMatch(CheckResult::failsTheRun);
+  }
+
+  default long count(Status status) {
+    return results().stream().filter(result -> result.status() == status).count();
+  }
+
+  /** Returns the report as a JSON object. */
+  default Map<String, Object> toJson() {
+    return JsonReport.of(this);
+  }
+
+  /** Returns the report in JUnit's XML format. */
+  default String toJunitXml() {
+    return JunitReport.of(this);
+  }
+
+  /** Returns the report as one page that loads nothing. */
+  default String toHtml() {
+    return HtmlReport.of(this);
+  }
+}

@@ -1,0 +1,190 @@
+package dev.hawser.conformance;
+
+import static dev.hawser.fixture.Checks.fails;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hawser.Json;
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.TransportKind;
+import dev.hawser.conformance.report.CheckResult;
+import dev.hawser.conformance.report.Report;
+import dev.hawser.conformance.report.Status;
+import dev.hawser.fixture.ClientFixture;
+import dev.hawser.lifecycle.internal.Programs;
+import dev.hawser.testkit.Fault;
+import dev.hawser.testkit.TestServer;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.opentest4j.TestAbortedException;
+import org.w3c.dom.Document;
+
+/** How a run behaves, and what it reports. */
+class SuiteTest extends ClientFixture {
+  @Test
+  void noListedToolIsCalledUnaskedAndItsChecksAreSkippedWithTheReason() {
+    TestServer server = own(TestServer.builder().start());
+
+    Report report = Conformance.of(ServerConfig.remote("mine", server.httpUrl()).build()).run();
+
+    assertThat(report.revisions())
+        .containsExactly(ProtocolVersion.V2025_11_25, ProtocolVersion.V2026_07_28);
+    assertThat(server.received("tools/call"))
+        .extracting(call -> call.params().get("name"))
+        .containsOnly("hawser-check-no-such-thing");
+    assertThat(result(report, "calls.result"))
+        .extracting(CheckResult::status, CheckResult::message)
+        .containsExactly(Status.SKIPPED, "no tool was named with --call");
+    assertThat(result(report, "stdio.stdout").message()).isEqualTo("it applies only to stdio");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aServerThatHangsOrDiesFailsThatCheckAndIsStartedAgainForTheRest(boolean hangs) {
+    Patient patient =
+        own(new Patient(TestServer.builder().revisions("2025-11-25"), TransportKind.STDIO));
+    patient.server.always("resources/list", hangs ? Fault.ignore() : Fault.crash());
+
+    Report report =
+        patient.suite().only("resources").only("prompts").timeout(Duration.ofSeconds(2)).run();
+
+    assertThat(report.results())
+        .filteredOn(result -> result.status() == Status.FAILED)
+        .singleElement()
+        .satisfies(
+            failure ->
+                assertThat(String.join("\n", failure.explanation()))
+                    .contains(
+                        "\"method\":\"resources/list\"",
+                        "Expected: A server that declares resources",
+                        hangs ? "nothing came within 2000 ms" : "exited with code 70"));
+    assertThat(result(report, "resources.shape").message()).startsWith("resources/list failed");
+    assertThat(result(report, "prompts.messages").status()).isEqualTo(Status.PASSED);
+  }
+
+  @Test
+  void aServerThatCannotBeReachedIsAnErrorAndOneThatSaysNothingFails() throws IOException {
+    fails(
+        ErrorCode.CONNECT_FAILED,
+        Delivery.NOT_SENT,
+        () ->
+            Conformance.of(
+                    ServerConfig.remote(
+                            "down", URI.create("http://127.0.0.1:" + Programs.freePort()))
+                        .build())
+                .run());
+    fails(
+        ErrorCode.CONNECT_FAILED,
+        Delivery.NOT_SENT,
+        () -> Conformance.of(ServerConfig.stdio("absent", "/no/such/server").build()).run());
+
+    Report report =
+        Conformance.of(ServerConfig.stdio("mute", "sh", "-c", "echo broken >&2; exit 3").build())
+            .run();
+
+    assertThat(report.isSuccess()).isFalse();
+    assertThat(report.count(Status.PASSED)).isZero();
+    assertThat(result(report, "lifecycle.opens").message())
+        .contains("exited with code 3", "broken");
+  }
+
+  @Test
+  void aShouldFailsOnlyAStrictRunAndTheBaselineExcusesIt() {
+    Patient patient = own(new Patient(TestServer.builder(), TransportKind.WEBSOCKET));
+    patient.tool("{'name':'a b'}");
+
+    assertThat(patient.suite().only("tools.name-*").run().isSuccess()).isTrue();
+    assertThat(patient.suite().only("tools.name-*").strict(true).run().isSuccess()).isFalse();
+    assertThat(
+            patient
+                .suite()
+                .only("tools.name-*")
+                .strict(true)
+                .knownFailure("tools.name-format")
+                .run()
+                .isSuccess())
+        .isTrue();
+    assertThat(
+            patient
+                .suite()
+                .only("tools.name-*")
+                .skip("tools.name-format")
+                .strict(true)
+                .run()
+                .results())
+        .hasSize(1);
+  }
+
+  @Test
+  void aServersTextStaysTextAndSecretsAreMaskedInEveryReport() throws Exception {
+    TestServer server = own(TestServer.builder().start());
+    server.always(
+        "tools/list", Fault.error(-32603, "</pre><script>alert(1)</script> ]]> canary-key"));
+    server.always(
+        "initialize",
+        offer ->
+            offer.proceed(
+                reply -> List.of(reply.replace("hawser-testkit", "<img src=x>\\u0000\\ud800"))));
+
+    Report report =
+        Conformance.of(
+                ServerConfig.remote("mine", server.httpUrl()).header("X-Key", "canary-key").build())
+            .only("tools.list")
+            .run();
+
+    assertThat(report.toHtml())
+        .contains("&#60;script&#62;", "\\u0000")
+        .doesNotContain("<script", "<img", "canary");
+    assertThat(Json.write(report.toJson()))
+        .contains("\"status\":\"failed\"", "***")
+        .doesNotContain("canary");
+    Document junit =
+        DocumentBuilderFactory.newInstance()
+            .newDocumentBuilder()
+            .parse(new ByteArrayInputStream(report.toJunitXml().getBytes(UTF_8)));
+    assertThat(junit.getDocumentElement().getAttribute("failures")).isEqualTo("1");
+    assertThat(junit.getElementsByTagName("failure").item(0).getTextContent())
+        .contains("<script>alert(1)</script> ]]> ***");
+  }
+
+  @Test
+  void asTestsOfJunitAFailureFailsAndASkipAborts() {
+    Patient patient = own(new Patient(TestServer.builder(), TransportKind.WEBSOCKET));
+    patient.tool("{'name':'a'}");
+
+    List<DynamicTest> tests =
+        ConformanceTests.of(
+                patient.suite().only("tools.input-schema").only("tools.list").only("stdio.exits"))
+            .toList();
+
+    assertThat(tests)
+        .extracting(DynamicTest::getDisplayName)
+        .containsExactly("tools.input-schema (MUST)", "tools.list (MUST)", "stdio.exits (SHOULD)");
+    assertThatThrownBy(tests.get(0).getExecutable()::execute)
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("result.tools[a].inputSchema is missing");
+    assertThatCode(tests.get(1).getExecutable()::execute).doesNotThrowAnyException();
+    assertThatThrownBy(tests.get(2).getExecutable()::execute)
+        .isInstanceOf(TestAbortedException.class);
+  }
+
+  private static CheckResult result(Report report, String id) {
+    return report.results().stream()
+        .filter(result -> result.check().id().equals(id))
+        .findFirst()
+        .orElseThrow();
+  }
+}
