@@ -23,6 +23,8 @@ module dev.hawser.runtime {
   requires org.slf4j;
 
   exports dev.hawser;
+  exports dev.hawser.config;
+  exports dev.hawser.policy;
   exports dev.hawser.internal.hub to
       dev.hawser.conformance;
   exports dev.hawser.internal.transport to

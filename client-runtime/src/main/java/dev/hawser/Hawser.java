@@ -3,12 +3,14 @@ package dev.hawser;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hawser.api.CallTracer;
 import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.Handlers;
 import dev.hawser.api.LifecycleStore;
 import dev.hawser.api.McpClient;
 import dev.hawser.api.McpException;
+import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.WireListener;
 import dev.hawser.internal.discovery.CacheShelf;
 import dev.hawser.internal.hub.Client;
@@ -44,6 +46,8 @@ public final class Hawser {
   public static final class Builder {
     private final List<ConnectionListener> listeners = new ArrayList<>();
     private final List<WireListener> wireListeners = new ArrayList<>();
+    private final List<ToolInterceptor> interceptors = new ArrayList<>();
+    private final List<CallTracer> tracers = new ArrayList<>();
     private String name = "hawser";
     private String version =
         requireNonNullElse(Hawser.class.getPackage().getImplementationVersion(), "unknown");
@@ -121,6 +125,18 @@ public final class Hawser {
       return this;
     }
 
+    /** Adds an interceptor around every tool call, inside those that were added before. */
+    public Builder interceptor(ToolInterceptor value) {
+      interceptors.add(requireNonNull(value, "value"));
+      return this;
+    }
+
+    /** Adds a tracer of every call. */
+    public Builder tracer(CallTracer value) {
+      tracers.add(requireNonNull(value, "value"));
+      return this;
+    }
+
     /** Adds a listener to the messages of every connection. */
     public Builder wireListener(WireListener value) {
       wireListeners.add(value);
@@ -156,7 +172,9 @@ public final class Hawser {
               callbacks,
               new Network(vertx),
               List.copyOf(listeners),
-              List.copyOf(wireListeners)));
+              List.copyOf(wireListeners),
+              List.copyOf(interceptors),
+              List.copyOf(tracers)));
     }
 
     private static McpException invalid(String why) {

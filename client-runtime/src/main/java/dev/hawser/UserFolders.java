@@ -24,6 +24,18 @@ public final class UserFolders {
     return folder(environment, "XDG_CONFIG_HOME", ".config", "APPDATA");
   }
 
+  /**
+   * Returns the folder of an administrator's configuration. No variable moves it, since a user
+   * could set one.
+   */
+  public static Path managed() {
+    String system = System.getProperty("os.name", "");
+    return Path.of(
+        system.startsWith("Windows")
+            ? "C:\\Program Files\\hawser"
+            : system.startsWith("Mac") ? "/Library/Application Support/hawser" : "/etc/hawser");
+  }
+
   public static Path home(Map<String, String> environment) {
     return absolute(environment, "HOME").orElseGet(() -> Path.of(System.getProperty("user.home")));
   }

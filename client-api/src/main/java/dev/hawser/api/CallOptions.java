@@ -44,6 +44,17 @@ public final class CallOptions {
     return new Builder();
   }
 
+  /** Starts a copy of these options. */
+  public Builder toBuilder() {
+    Builder copy = builder().idempotent(idempotent).meta(meta);
+    copy.timeout = timeout;
+    copy.idleTimeout = idleTimeout;
+    copy.key = key;
+    copy.onProgress = onProgress;
+    copy.headers.putAll(headers);
+    return copy;
+  }
+
   public Optional<Duration> timeout() {
     return Optional.ofNullable(timeout);
   }

@@ -1,6 +1,10 @@
 package dev.hawser.api;
 
+import dev.hawser.api.model.Tool;
+import dev.hawser.api.model.ToolResult;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -41,6 +45,46 @@ public interface McpClient extends AutoCloseable {
    * @return whether there was such a connection
    */
   boolean remove(String name);
+
+  /** Returns the merged tools, and gives a server up to 5 s from its start to come up. */
+  default List<Tool> tools() {
+    return tools(Duration.ofSeconds(5));
+  }
+
+  /**
+   * Returns the tools of all servers, named {@code server__tool} and sorted by server and tool. A
+   * name that would be unsafe for a model, too long or ambiguous ends in a hash. A server that is
+   * reconnecting keeps its tools; one that is FAILED or DISABLED has none. Lazy servers are
+   * started.
+   *
+   * @param startupWait how long after its start a server's first attempt is waited for. A slower
+   *     one's tools come in a later list
+   */
+  List<Tool> tools(Duration startupWait);
+
+  /** Finds where a merged tool comes from, in the catalogues as they are. Never blocks. */
+  Optional<ToolOrigin> origin(String name);
+
+  /** Calls a merged tool with the default options. */
+  default ToolResult callTool(String name, Object arguments) {
+    return callTool(name, arguments, CallOptions.defaults());
+  }
+
+  /**
+   * Calls a merged tool as {@link McpConnection#callTool} does. It waits for no other server.
+   *
+   * @throws McpException also {@code UNSUPPORTED_CAPABILITY} if no server has the name
+   */
+  ToolResult callTool(String name, Object arguments, CallOptions options);
+
+  /** Calls a merged tool without blocking, as {@link AsyncMcpConnection} does. */
+  CompletableFuture<ToolResult> callToolAsync(String name, Object arguments, CallOptions options);
+
+  /**
+   * Returns what the servers that are in service tell a model about themselves, by their names in
+   * order. Never blocks.
+   */
+  Map<String, String> instructions();
 
   /**
    * Reads what the lifecycle store holds for this namespace, by server name. It blocks, changes

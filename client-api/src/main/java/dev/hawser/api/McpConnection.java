@@ -25,6 +25,9 @@ public interface McpConnection {
   /** Returns the server's configured name. */
   String name();
 
+  /** Returns the configuration that the server was added with. */
+  ServerConfig config();
+
   /** Returns the same calls as futures. */
   AsyncMcpConnection async();
 

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hawser.api.internal.HeaderRules;
+import dev.hawser.api.internal.NamePatterns;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -144,6 +146,30 @@ public final class ServerConfig {
     return values.outputCheck;
   }
 
+  /** Returns whether its filters let a tool be listed and called. */
+  public boolean allowsTool(String tool) {
+    return (values.includeTools == null || matchesAny(values.includeTools, tool))
+        && !matchesAny(values.excludeTools, tool);
+  }
+
+  private static boolean matchesAny(List<String> patterns, String tool) {
+    return !patterns.isEmpty()
+        && patterns.stream().anyMatch(pattern -> NamePatterns.matches(pattern, tool));
+  }
+
+  public Optional<List<String>> includeTools() {
+    return Optional.ofNullable(values.includeTools);
+  }
+
+  public List<String> excludeTools() {
+    return values.excludeTools;
+  }
+
+  /** Returns whether it waits to be used before it starts. */
+  public boolean isLazy() {
+    return values.lazy;
+  }
+
   /** Returns whether adding the server also starts it. */
   public boolean isEnabled() {
     return values.enabled;
@@ -178,6 +204,9 @@ public final class ServerConfig {
     private @Nullable CachePolicy discoveryCache;
     private @Nullable Handlers handlers;
     private OutputCheck outputCheck = OutputCheck.REPORT;
+    private @Nullable List<String> includeTools;
+    private List<String> excludeTools = List.of();
+    private boolean lazy;
     private boolean enabled = true;
 
     private Builder(String name, List<String> command, @Nullable URI url) {
@@ -304,6 +333,30 @@ public final class ServerConfig {
       return this;
     }
 
+    /**
+     * Lists and calls only these tools, by the server's names for them, in which {@code *} stands
+     * for any text.
+     */
+    public Builder includeTools(Collection<String> patterns) {
+      includeTools = List.copyOf(patterns);
+      return this;
+    }
+
+    /** Never lists or calls these tools, even if they are included. */
+    public Builder excludeTools(Collection<String> patterns) {
+      excludeTools = List.copyOf(patterns);
+      return this;
+    }
+
+    /**
+     * With {@code true}, an added server stays IDLE until a call, a list or {@link
+     * McpClient#tools()} needs it.
+     */
+    public Builder lazy(boolean value) {
+      lazy = value;
+      return this;
+    }
+
     /** With {@code false}, the server is added as {@link Phase#DISABLED}. */
     public Builder enabled(boolean value) {
       enabled = value;
@@ -402,6 +455,9 @@ public final class ServerConfig {
       copy.discoveryCache = discoveryCache;
       copy.handlers = handlers;
       copy.outputCheck = outputCheck;
+      copy.includeTools = includeTools;
+      copy.excludeTools = excludeTools;
+      copy.lazy = lazy;
       copy.enabled = enabled;
       return copy;
     }

@@ -42,6 +42,22 @@ public final class Timeouts {
     return new Builder();
   }
 
+  /** Starts from these. */
+  public Builder toBuilder() {
+    return builder()
+        .connect(connect)
+        .request(request)
+        .toolIdle(toolIdle)
+        .toolTotal(toolTotal)
+        .message(message)
+        .probe(probe)
+        .quiet(quiet)
+        .stop(stop)
+        .store(store)
+        .helper(helper)
+        .user(user);
+  }
+
   /** Returns the time for one connection attempt, up to READY; 30 s by default. */
   public Duration connect() {
     return connect;

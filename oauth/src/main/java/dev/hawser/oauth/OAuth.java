@@ -3,14 +3,18 @@ package dev.hawser.oauth;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.hawser.api.Credentials;
 import dev.hawser.api.McpException;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.security.PrivateKey;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -183,6 +187,33 @@ public final class OAuth implements Credentials {
     public Builder clientCredentials(boolean value) {
       clientCredentials = value;
       return this;
+    }
+
+    /**
+     * Takes the {@code oauth} object of a configuration entry: {@code clientId}, {@code
+     * clientSecret}, {@code issuer}, {@code scopes}, {@code metadataDocument} and {@code
+     * clientCredentials}.
+     */
+    public Builder settings(Map<String, ?> entry) {
+      JsonNode given = Documents.MAPPER.valueToTree(entry);
+      Optional.ofNullable(Documents.text(given, "clientId")).ifPresent(this::clientId);
+      Optional.ofNullable(Documents.text(given, "clientSecret")).ifPresent(this::clientSecret);
+      Optional.ofNullable(Documents.text(given, "issuer")).ifPresent(this::issuer);
+      String document = Documents.text(given, "metadataDocument");
+      try {
+        metadataDocument = document == null ? metadataDocument : new URI(document);
+      } catch (URISyntaxException e) {
+        throw Failures.invalid("'metadataDocument' is not a URL");
+      }
+      scopes(
+          Stream.of(
+                  scopes,
+                  Documents.texts(given, "scopes"),
+                  BearerChallenge.split(
+                      given.path("scopes").asText() + " " + given.path("scope").asText()))
+              .flatMap(List::stream)
+              .toList());
+      return clientCredentials(clientCredentials || given.path("clientCredentials").asBoolean());
     }
 
     /**

@@ -128,7 +128,8 @@ public final class Faults {
     return millis % 1000 == 0 && millis > 0 ? millis / 1000 + " s" : millis + " ms";
   }
 
-  private static String escape(String text) {
+  /** Escapes control characters, and those that cannot be seen. */
+  public static String escape(String text) {
     StringBuilder escaped = new StringBuilder();
     text.codePoints()
         .forEach(

@@ -199,6 +199,14 @@ final class Attempt implements Announcements {
   /** Lists the tools again, because the server says that our copy is wrong. For any thread. */
   CompletableFuture<Boolean> relistTools() {
     discovery.listChanged(ListKind.TOOLS);
+    return whenToolsAreCurrent();
+  }
+
+  /**
+   * Completes when no refresh of the tools is under way or due; with false if the generation ends
+   * first. For any thread.
+   */
+  CompletableFuture<Boolean> whenToolsAreCurrent() {
     return CompletableFuture.supplyAsync(
             () -> discovery.whenCurrent(ListKind.TOOLS), scope.control())
         .thenCompose(current -> current);

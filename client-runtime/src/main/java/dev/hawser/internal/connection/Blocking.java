@@ -6,9 +6,11 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.transport.net.Network;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /** How a user's thread waits. */
 public final class Blocking {
@@ -26,6 +28,28 @@ public final class Blocking {
   public static void awaitOrder(CompletableFuture<Void> order) {
     if (!Network.isEventLoop()) {
       order.join();
+    }
+  }
+
+  /** Waits for a future of the client's. An interrupt cancels it, and stays set. */
+  public static <T extends @Nullable Object> T await(CompletableFuture<T> future) {
+    try {
+      try {
+        return future.get();
+      } catch (InterruptedException e) {
+        future.cancel(true);
+        Thread.currentThread().interrupt();
+        return future.join();
+      }
+    } catch (ExecutionException | CompletionException | CancellationException e) {
+      Throwable cause =
+          e.getCause() instanceof CancellationException wrapped ? wrapped.getCause() : e.getCause();
+      throw cause instanceof McpException failure
+          ? failure.toBuilder().build()
+          : cause instanceof RuntimeException mistake
+              ? mistake
+              : McpException.builder(ErrorCode.CANCELLED, "The waiting thread was interrupted")
+                  .build();
     }
   }
 

@@ -13,6 +13,7 @@ import dev.hawser.api.LogLevel;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.OpenCall;
 import dev.hawser.api.Phase;
+import dev.hawser.api.ServerConfig;
 import dev.hawser.api.Subscription;
 import dev.hawser.api.SubscriptionListener;
 import dev.hawser.api.ToolTask;
@@ -46,6 +47,11 @@ final class BlockingView implements McpConnection {
   @Override
   public String name() {
     return connection.name();
+  }
+
+  @Override
+  public ServerConfig config() {
+    return connection.config();
   }
 
   @Override

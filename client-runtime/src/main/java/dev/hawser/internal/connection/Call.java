@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * has one request at a time, so only its end can race with its other steps. Once the server has
  * made it a task, a {@link TaskFollower} does the asking.
  */
-final class Call<T> extends Operation<T> implements Request.Observer {
+final class Call<T> extends HostCall<T> implements Request.Observer {
   /** The causes that do not wait for a known outcome to be settled in the store. */
   private static final Set<ErrorCode> IMPATIENT =
       EnumSet.of(ErrorCode.TIMEOUT, ErrorCode.IDLE_TIMEOUT, ErrorCode.CANCELLED, ErrorCode.CLOSED);
@@ -44,12 +44,12 @@ final class Call<T> extends Operation<T> implements Request.Observer {
   private final CallSpec<T> spec;
   private final CallContext context;
   private final Settlement<T> settlement;
-  private final CompletableFuture<Void> taskStored = new CompletableFuture<>();
 
   /** What the lifecycle keeps of the call while it is open; null for a read. */
   private volatile @Nullable StoredCall record;
 
   private volatile @Nullable TaskFollower task;
+  private volatile @Nullable Request lastRequest;
   private Params params;
   private @Nullable Tool definition;
   private @Nullable InputRounds rounds;
@@ -140,6 +140,7 @@ final class Call<T> extends Operation<T> implements Request.Observer {
         return false;
       }
       request = next;
+      lastRequest = next;
       carrier = ready;
     }
     next.start();
@@ -315,7 +316,7 @@ final class Call<T> extends Operation<T> implements Request.Observer {
     return abort(cause, SPARE_A_TASK.contains(cause.code()));
   }
 
-  /** Ends the call, and leaves its task running for someone to resume. */
+  @Override
   void detach(McpException cause) {
     abort(cause, true);
   }
@@ -405,11 +406,12 @@ final class Call<T> extends Operation<T> implements Request.Observer {
         : request != null && requestId != 0 && request.id() == requestId;
   }
 
-  /** Completes when the call has a task, and the store has had its chance to keep the id. */
-  CompletableFuture<Void> whenTaskIsStored() {
-    return taskStored;
+  @Override
+  long requestId() {
+    return Optional.ofNullable(lastRequest).map(Request::id).orElse(0L);
   }
 
+  @Override
   Optional<Task> taskStatus() {
     return Optional.ofNullable(task).flatMap(TaskFollower::status);
   }

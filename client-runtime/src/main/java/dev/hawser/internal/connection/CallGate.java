@@ -7,6 +7,7 @@ import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.protocol.Session;
 import dev.hawser.lifecycle.internal.Scheduler;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +30,8 @@ final class CallGate {
   private final ServerScope scope;
   private final Set<Operation<?>> active = new LinkedHashSet<>();
   private final Set<Operation<?>> waiting = new LinkedHashSet<>();
+  private final Set<Operation<?>> nested = new HashSet<>();
+  private final Runnable onFirstUse;
   private @Nullable Attempt ready;
   private @Nullable McpException refusal;
   private @Nullable McpException lastFailure;
@@ -40,15 +43,37 @@ final class CallGate {
 
   private long timerDue = DISARMED;
 
-  CallGate(ServerScope scope) {
+  /**
+   * Makes a gate.
+   *
+   * @param onFirstUse starts a lazy connection, and otherwise does nothing
+   */
+  CallGate(ServerScope scope, Runnable onFirstUse) {
+    this.onFirstUse = onFirstUse;
     this.scope = scope;
   }
 
   /** Admits a new operation, which must {@link #leave} when it ends. */
   void enter(Operation<?> operation) {
+    onFirstUse.run();
+    enter(operation, false);
+  }
+
+  /** Admits the real call of one that has been admitted already, and so counts only once. */
+  void enterWithin(Operation<?> operation) {
+    enter(operation, true);
+  }
+
+  private void enter(Operation<?> operation, boolean within) {
     boolean full;
     synchronized (this) {
-      full = active.size() >= scope.limits().maxPendingCalls();
+      if (operation.outcome.isDone()) {
+        return;
+      }
+      full = !within && active.size() - nested.size() >= scope.limits().maxPendingCalls();
+      if (within) {
+        nested.add(operation);
+      }
       if (!full) {
         active.add(operation);
         armFor(operation.deadline());
@@ -92,6 +117,7 @@ final class CallGate {
 
   synchronized void leave(Operation<?> operation) {
     active.remove(operation);
+    nested.remove(operation);
     waiting.remove(operation);
   }
 

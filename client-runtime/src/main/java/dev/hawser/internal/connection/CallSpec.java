@@ -6,6 +6,7 @@ import dev.hawser.api.CallOptions;
 import dev.hawser.api.CompletionRequest;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
+import dev.hawser.api.ToolCall;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.Completion;
@@ -110,6 +111,24 @@ record CallSpec<T>(
   /** Returns the name of the tool that is called, also by a raw request. */
   @Nullable String tool() {
     return method.equals("tools/call") ? params.subject() : null;
+  }
+
+  /** Returns a copy with more in its {@code _meta}. The caller's own members stay. */
+  CallSpec<T> withMeta(Map<String, ?> more) {
+    return new CallSpec<>(
+        kind, method, capability, params.withMeta(more, false), options, view, taskToResume);
+  }
+
+  /** Returns this tool call as the interceptors have left it. */
+  CallSpec<ToolResult> changedTo(ToolCall call) {
+    return new CallSpec<>(
+        kind,
+        method,
+        capability,
+        params.with(Map.of("arguments", call.arguments())).withMeta(call.options().meta(), true),
+        call.options(),
+        ToolResult::of,
+        null);
   }
 
   /** Returns why a server cannot take this call, or null. */

@@ -29,6 +29,7 @@ import dev.hawser.internal.discovery.CatalogKeeper;
 import dev.hawser.internal.discovery.ListShape;
 import dev.hawser.internal.transport.stdio.ProcessTree;
 import dev.hawser.lifecycle.internal.LifecycleAuthority;
+import dev.hawser.lifecycle.internal.Scheduler;
 import dev.hawser.lifecycle.internal.store.ProcessId;
 import dev.hawser.lifecycle.internal.store.RecordKey;
 import dev.hawser.lifecycle.internal.store.StoredRecord;
@@ -36,6 +37,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +53,17 @@ public final class Connection {
   private final CatalogKeeper catalog;
   private final CallGate gate;
   private final CallContext calls;
+  private final CallFactory callFactory;
   private final SubscriptionBook book;
   private final ServerSettings settings;
   private final PhaseWaits phaseWaits;
   private final Teardowns teardowns = new Teardowns();
   private final Supervisor supervisor;
   private final McpConnection view;
+
+  /** When it was first needed, on the scheduler's clock; negative until then. */
+  private final AtomicLong startedAt = new AtomicLong(-1);
+
   private final CompletableFuture<Void> released = new CompletableFuture<>();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
@@ -82,7 +89,7 @@ public final class Connection {
             new PatientScheduler(shared.scheduler()),
             new SerialQueue(shared.workers()));
     catalog = new CatalogKeeper(events);
-    gate = new CallGate(scope);
+    gate = new CallGate(scope, this::wake);
     calls =
         new CallContext(
             scope,
@@ -95,6 +102,7 @@ public final class Connection {
             new OutputInspector(scope, shared.workers()),
             new Teardowns());
     settings = new ServerSettings(scope, gate);
+    callFactory = new CallFactory(calls, shared, authority::snapshot);
     book = new SubscriptionBook(scope, authority, events);
     phaseWaits = new PhaseWaits(scope);
     supervisor =
@@ -126,10 +134,59 @@ public final class Connection {
    *     record
    */
   public void start(boolean keepTrying, CompletableFuture<Void> predecessor) {
-    scope.control().execute(() -> supervisor.start(keepTrying, predecessor));
+    boolean lazily = keepTrying && scope.config().isLazy();
+    startedAt.set(lazily ? -1 : scope.scheduler().nanoTime());
+    scope.control().execute(() -> supervisor.start(keepTrying, lazily, predecessor));
     if (!scope.config().isEnabled()) {
       disable();
     }
+  }
+
+  private void wake() {
+    if (startedAt.get() < 0 && startedAt.compareAndSet(-1, scope.scheduler().nanoTime())) {
+      scope.control().execute(() -> supervisor.wake());
+    }
+  }
+
+  /** Returns whether its tools are worth offering: it is READY, or may be again by itself. */
+  public boolean isInService() {
+    return authority.phase() != Phase.FAILED && authority.phase() != Phase.DISABLED;
+  }
+
+  /**
+   * Starts a lazy connection, and completes when its catalogue is as good as it will be without a
+   * long wait.
+   *
+   * @param startupWait is counted from the connection's start
+   */
+  public CompletableFuture<Void> whenToolsAreKnown(Duration startupWait, Duration refreshWait) {
+    wake();
+    if (authority.phase() == Phase.READY) {
+      Pending<Catalog> refresh = list(ListKind.TOOLS, current -> current);
+      return within(refreshWait, refresh.outcome)
+          .thenRun(
+              () ->
+                  refresh.abort(
+                      scope
+                          .faults()
+                          .of(ErrorCode.CANCELLED, "the list is no longer waited for")
+                          .build()));
+    }
+    return isInService()
+        ? within(
+            startupWait.minusNanos(scope.scheduler().nanoTime() - startedAt.get()),
+            supervisor.firstOutcome)
+        : completedFuture(null);
+  }
+
+  private CompletableFuture<Void> within(Duration limit, CompletableFuture<?> step) {
+    CompletableFuture<Void> over = new CompletableFuture<>();
+    if (limit.isNegative() || step.isDone()) {
+      return completedFuture(null);
+    }
+    Scheduler.Timer timer = scope.scheduler().schedule(limit, () -> over.complete(null));
+    step.whenComplete((value, failure) -> over.complete(null));
+    return over.thenRun(timer::cancel);
   }
 
   /** Blocks until the first READY, or throws why not. */
@@ -229,13 +286,13 @@ public final class Connection {
   }
 
   <T> Pending<T> call(CallSpec<T> spec) {
-    Call<T> call = new Call<>(spec, calls);
+    HostCall<T> call = callFactory.make(spec);
     gate.enter(call);
     return call;
   }
 
   Pending<ToolTask> startTask(CallSpec<ToolResult> spec) {
-    Call<ToolResult> call = new Call<>(spec, calls);
+    HostCall<ToolResult> call = callFactory.make(spec);
     Pending<ToolTask> handle = TaskHandle.await(call, scope.faults(), shared.callbacks());
     gate.enter(call);
     return handle;
@@ -293,6 +350,10 @@ public final class Connection {
       forward(authority.calls().acknowledge(recovered.id()), wait);
     }
     return wait;
+  }
+
+  ServerConfig config() {
+    return scope.config();
   }
 
   String name() {

@@ -27,6 +27,9 @@ final class Supervisor implements Attempt.Outcome {
   /** Completes at the first READY; or fails, if the first attempt was to be the only one. */
   final CompletableFuture<Void> firstReady = new CompletableFuture<>();
 
+  /** Completes when the first attempt is over, however it went. */
+  final CompletableFuture<Void> firstOutcome = new CompletableFuture<>();
+
   private final Attempt.Context context;
   private final ServerScope scope;
   private final LifecycleAuthority authority;
@@ -41,6 +44,7 @@ final class Supervisor implements Attempt.Outcome {
   private CompletableFuture<Void> seizure = completedFuture(null);
 
   private boolean persistent = true;
+  private boolean dormant;
   private boolean seized;
   private boolean failing;
 
@@ -66,12 +70,21 @@ final class Supervisor implements Attempt.Outcome {
    *
    * @param keepTrying whether a failure of the first attempt is retried
    */
-  void start(boolean keepTrying, CompletableFuture<Void> after) {
+  void start(boolean keepTrying, boolean lazily, CompletableFuture<Void> after) {
     persistent = keepTrying;
     seizure = after;
-    if (scope.config().isEnabled()) {
+    dormant = scope.config().isEnabled();
+    if (!lazily) {
+      wake();
+    }
+  }
+
+  /** Starts the first attempt, unless the host has given another order since. */
+  void wake() {
+    if (dormant && !gate.isClosed()) {
       seize();
     }
+    dormant = false;
   }
 
   /** Starts afresh, as {@code reconnect()} and {@code enable()} ask. */
@@ -98,6 +111,7 @@ final class Supervisor implements Attempt.Outcome {
       move(Phase.DISABLED, null);
     }
     gate.refuse(cause);
+    firstOutcome.complete(null);
   }
 
   /**
@@ -108,6 +122,7 @@ final class Supervisor implements Attempt.Outcome {
     disconnect(cause);
     gate.refuse(cause);
     firstReady.completeExceptionally(cause);
+    firstOutcome.complete(null);
     return seizure.exceptionally(failure -> null);
   }
 
@@ -142,6 +157,7 @@ final class Supervisor implements Attempt.Outcome {
     context.book().resync();
     gate.open(prepared);
     firstReady.complete(null);
+    firstOutcome.complete(null);
   }
 
   @Override
@@ -219,6 +235,7 @@ final class Supervisor implements Attempt.Outcome {
   }
 
   private void disconnect(McpException cause) {
+    dormant = false;
     nextStep.cancel();
     Phase phase = authority.phase();
     if (phase != Phase.IDLE && phase != Phase.DISABLED && phase != Phase.DISCONNECTING) {
@@ -245,6 +262,7 @@ final class Supervisor implements Attempt.Outcome {
     if (ending != null) {
       teardowns.add(ending.tearDown());
     }
+    firstOutcome.complete(null);
   }
 
   private McpException unavailable(McpException cause) {

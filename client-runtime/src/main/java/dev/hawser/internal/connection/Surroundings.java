@@ -1,6 +1,8 @@
 package dev.hawser.internal.connection;
 
+import dev.hawser.api.CallTracer;
 import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.WireListener;
 import dev.hawser.internal.discovery.CacheShelf;
 import dev.hawser.internal.protocol.ClientIdentity;
@@ -31,4 +33,6 @@ public record Surroundings(
     Verdicts verdicts,
     CacheShelf cache,
     List<ConnectionListener> listeners,
-    List<WireListener> wireListeners) {}
+    List<WireListener> wireListeners,
+    List<ToolInterceptor> interceptors,
+    List<CallTracer> tracers) {}

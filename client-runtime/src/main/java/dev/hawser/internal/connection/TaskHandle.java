@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The host's hold on a call that the server has taken on. */
 final class TaskHandle implements ToolTask {
-  private final Call<ToolResult> call;
+  private final HostCall<ToolResult> call;
   private final Faults faults;
   private final CompletableFuture<ToolResult> result;
 
-  private TaskHandle(Call<ToolResult> call, Faults faults, Executor callbacks) {
+  private TaskHandle(HostCall<ToolResult> call, Faults faults, Executor callbacks) {
     this.call = call;
     this.faults = faults;
     result = UserFuture.of(call, faults, callbacks);
   }
 
   /** Waits for a call to get its task or its result. Ending the wait ends the call. */
-  static Pending<ToolTask> await(Call<ToolResult> call, Faults faults, Executor callbacks) {
+  static Pending<ToolTask> await(HostCall<ToolResult> call, Faults faults, Executor callbacks) {
     Pending<ToolTask> wait =
         new Pending<>() {
           @Override
@@ -33,10 +33,10 @@ final class TaskHandle implements ToolTask {
           }
         };
     TaskHandle handle = new TaskHandle(call, faults, callbacks);
-    call.whenTaskIsStored().thenRun(() -> wait.outcome.complete(handle));
+    call.taskStored.thenRun(() -> wait.outcome.complete(handle));
     call.outcome.whenComplete(
         (value, failure) -> {
-          if (failure == null || call.whenTaskIsStored().isDone()) {
+          if (failure == null || call.taskStored.isDone()) {
             wait.outcome.complete(handle);
           } else {
             wait.outcome.completeExceptionally(failure);

@@ -44,6 +44,7 @@ final class CacheSlot {
   CacheSlot(
       CacheShelf shelf,
       CachePolicy policy,
+      ServerConfig added,
       ServerConfig target,
       String credentials,
       Session session,
@@ -63,6 +64,8 @@ final class CacheSlot {
     target
         .headers()
         .forEach((name, value) -> parts.addAll(List.of(name.toLowerCase(Locale.ROOT), value)));
+    parts.addAll(
+        List.of(added.includeTools().map(Digest::of).orElse(""), Digest.of(added.excludeTools())));
     key = Digest.of(parts);
     capabilities =
         session.server().capabilities().keySet().stream()

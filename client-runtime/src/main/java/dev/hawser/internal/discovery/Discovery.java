@@ -52,7 +52,14 @@ public final class Discovery {
             .discoveryCache()
             .map(
                 policy ->
-                    new CacheSlot(shelf, policy, target, credentials, session, scope.scheduler()))
+                    new CacheSlot(
+                        shelf,
+                        policy,
+                        scope.config(),
+                        target,
+                        credentials,
+                        session,
+                        scope.scheduler()))
             .orElse(null);
     slot = cache;
     invalidateIfOutdated();

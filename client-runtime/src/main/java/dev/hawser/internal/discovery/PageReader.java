@@ -145,6 +145,9 @@ final class PageReader {
       JsonObject item = entry instanceof JsonObject object ? object : JsonObject.EMPTY;
       String key = requireNonNullElse(item.string(shape.key()), "");
       String objection = key.isEmpty() ? "it has no " + shape.key() : objectionTo(item);
+      if (kind == ListKind.TOOLS && !key.isEmpty() && !scope.config().allowsTool(key)) {
+        continue;
+      }
       if (objection != null) {
         deviation(
             "unusable-item",

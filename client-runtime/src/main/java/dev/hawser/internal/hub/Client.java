@@ -2,7 +2,9 @@ package dev.hawser.internal.hub;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.hawser.api.CallOptions;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpClient;
 import dev.hawser.api.McpConnection;
@@ -11,6 +13,10 @@ import dev.hawser.api.ServerConfig;
 import dev.hawser.api.ServerResolver;
 import dev.hawser.api.StoredLifecycle;
 import dev.hawser.api.Timeouts;
+import dev.hawser.api.ToolOrigin;
+import dev.hawser.api.model.ServerInfo;
+import dev.hawser.api.model.Tool;
+import dev.hawser.api.model.ToolResult;
 import dev.hawser.internal.base.DaemonThreads;
 import dev.hawser.internal.base.ElasticPool;
 import dev.hawser.internal.base.SystemScheduler;
@@ -21,12 +27,14 @@ import dev.hawser.internal.protocol.Verdicts;
 import dev.hawser.lifecycle.internal.store.RecordStore;
 import dev.hawser.lifecycle.internal.store.StoredRecord;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -45,6 +53,7 @@ public final class Client implements McpClient {
   private final ElasticPool ownCallbacks = new ElasticPool("hawser-callback", scheduler);
   private final Transports transports;
   private final Surroundings shared;
+  private final Toolbox toolbox;
   private final CompletableFuture<Void> shutDown = new CompletableFuture<>();
 
   // Guarded by this.
@@ -69,7 +78,10 @@ public final class Client implements McpClient {
             new Verdicts(scheduler),
             settings.cache(),
             settings.listeners(),
-            settings.wireListeners());
+            settings.wireListeners(),
+            settings.interceptors(),
+            settings.tracers());
+    toolbox = new Toolbox(this::all, shared);
   }
 
   @Override
@@ -104,6 +116,58 @@ public final class Client implements McpClient {
   @Override
   public synchronized List<McpConnection> connections() {
     return connections.values().stream().map(Connection::view).toList();
+  }
+
+  @Override
+  public List<Tool> tools(Duration startupWait) {
+    Blocking.requireBlockingAllowed("a worker thread");
+    return toolbox.tools(requireNonNull(startupWait, "startupWait"));
+  }
+
+  @Override
+  public Optional<ToolOrigin> origin(String name) {
+    return toolbox.origin(name);
+  }
+
+  @Override
+  public ToolResult callTool(String name, Object arguments, CallOptions options) {
+    Blocking.requireBlockingAllowed("callToolAsync()");
+    return toolbox
+        .origin(name)
+        .map(found -> found.connection().callTool(found.tool().name(), arguments, options))
+        .orElseGet(() -> Blocking.await(toolbox.call(name, arguments, options)));
+  }
+
+  @Override
+  public CompletableFuture<ToolResult> callToolAsync(
+      String name, Object arguments, CallOptions options) {
+    try {
+      return toolbox.call(name, arguments, options);
+    } catch (McpException closed) {
+      return failedFuture(closed);
+    }
+  }
+
+  @Override
+  public Map<String, String> instructions() {
+    Map<String, String> all = new TreeMap<>();
+    all().stream()
+        .filter(Connection::isInService)
+        .map(Connection::view)
+        .forEach(
+            server ->
+                server
+                    .catalog()
+                    .server()
+                    .flatMap(ServerInfo::instructions)
+                    .filter(text -> !text.isBlank())
+                    .ifPresent(text -> all.put(server.name(), text)));
+    return Collections.unmodifiableMap(all);
+  }
+
+  private synchronized List<Connection> all() {
+    requireOpen();
+    return List.copyOf(connections.values());
   }
 
   @Override

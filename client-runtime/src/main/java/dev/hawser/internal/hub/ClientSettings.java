@@ -1,6 +1,8 @@
 package dev.hawser.internal.hub;
 
+import dev.hawser.api.CallTracer;
 import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.WireListener;
 import dev.hawser.internal.discovery.CacheShelf;
 import dev.hawser.internal.protocol.ClientIdentity;
@@ -19,4 +21,6 @@ public record ClientSettings(
     @Nullable Executor callbacks,
     Network network,
     List<ConnectionListener> listeners,
-    List<WireListener> wireListeners) {}
+    List<WireListener> wireListeners,
+    List<ToolInterceptor> interceptors,
+    List<CallTracer> tracers) {}

@@ -95,6 +95,14 @@ public final class Params {
     return new Params(JsonWriter.write(all), meta, subject);
   }
 
+  /** Returns a copy with more in its {@code _meta}, which may or may not replace what is there. */
+  public Params withMeta(Map<String, ?> more, boolean replace) {
+    Map<String, @Nullable Object> all =
+        new LinkedHashMap<>((JsonObject) requireNonNull(JsonReader.parse(meta)));
+    more.forEach(replace ? all::put : all::putIfAbsent);
+    return new Params(members, encodeMeta(all), subject);
+  }
+
   /** Returns the {@code name}, the {@code uri} or the {@code taskId}. */
   public @Nullable String subject() {
     return subject;

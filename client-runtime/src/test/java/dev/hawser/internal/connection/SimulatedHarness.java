@@ -74,7 +74,8 @@ final class SimulatedHarness implements ConnectionListener {
                 (target, scope) -> this::dial,
                 store,
                 new CacheShelf(),
-                this),
+                this,
+                List.of()),
             VirtualFixture.stdio().build(),
             null);
     connection.start(true, completedFuture(null));

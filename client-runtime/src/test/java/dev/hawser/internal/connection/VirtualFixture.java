@@ -10,6 +10,7 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.Handlers;
 import dev.hawser.api.McpException;
 import dev.hawser.api.ServerConfig;
+import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.fixture.Recorder;
 import dev.hawser.internal.discovery.CacheShelf;
@@ -38,6 +39,7 @@ abstract class VirtualFixture {
   final CacheShelf cache = new CacheShelf();
   final Recorder events = new Recorder();
   SimulatedServer server = new SimulatedServer(time, false);
+  List<ToolInterceptor> interceptors = List.of();
   double random = 0.5;
 
   static Surroundings surroundings(
@@ -46,7 +48,8 @@ abstract class VirtualFixture {
       TransportFactory transports,
       RecordStore store,
       CacheShelf cache,
-      ConnectionListener listener) {
+      ConnectionListener listener,
+      List<ToolInterceptor> interceptors) {
     return new Surroundings(
         time,
         time,
@@ -59,6 +62,8 @@ abstract class VirtualFixture {
         new Verdicts(time),
         cache,
         List.of(listener),
+        List.of(),
+        interceptors,
         List.of());
   }
 
@@ -83,7 +88,8 @@ abstract class VirtualFixture {
                 (target, scope) -> kind -> new SimulatedPipe(server, kind, Duration.ZERO),
                 store,
                 cache,
-                events),
+                events,
+                interceptors),
             config.build(),
             null);
     connection.start(true, completedFuture(null));

@@ -89,7 +89,7 @@ final class Launcher {
   private static McpException notFound(String program, Faults faults) {
     String advice =
         program.contains(" ")
-            ? "No shell is used, so give its arguments separately"
+            ? "No shell is used, so give its arguments separately, in 'args'"
             : "Install it, or give its full path";
     return faults
         .of(

@@ -1,0 +1,76 @@
+package dev.hawser.api;
+
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.model.Tool;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A tool call on its way through the interceptors. Immutable. */
+public final class ToolCall {
+  private final String server;
+  private final String name;
+  private final @Nullable Tool definition;
+  private final Map<String, @Nullable Object> arguments;
+  private final CallOptions options;
+
+  private ToolCall(
+      String server,
+      String name,
+      @Nullable Tool definition,
+      Map<String, ?> arguments,
+      CallOptions options) {
+    this.server = server;
+    this.name = name;
+    this.definition = definition;
+    this.arguments = JsonValues.freezeObject(arguments);
+    this.options = options;
+  }
+
+  /** Makes a call, as the client does, and as the test of an interceptor may. */
+  public static ToolCall of(
+      String server,
+      String name,
+      @Nullable Tool definition,
+      Map<String, ?> arguments,
+      CallOptions options) {
+    return new ToolCall(server, name, definition, arguments, options);
+  }
+
+  /** Returns the server's configured name. */
+  public String server() {
+    return server;
+  }
+
+  /** Returns the name that the server knows the tool by. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns the tool as the server lists it now; empty if it does not. */
+  public Optional<Tool> definition() {
+    return Optional.ofNullable(definition);
+  }
+
+  public Map<String, @Nullable Object> arguments() {
+    return arguments;
+  }
+
+  public CallOptions options() {
+    return options;
+  }
+
+  public ToolCall withArguments(Map<String, ?> value) {
+    return new ToolCall(server, name, definition, value, options);
+  }
+
+  public ToolCall withOptions(CallOptions value) {
+    return new ToolCall(server, name, definition, arguments, value);
+  }
+
+  /** Names the call without its arguments, which may hold secrets. */
+  @Override
+  public String toString() {
+    return "ToolCall[" + server + ", " + name + "]";
+  }
+}

@@ -1,0 +1,41 @@
+package dev.hawser.api;
+
+import dev.hawser.api.model.Tool;
+import dev.hawser.api.model.ToolResult;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Stands around every tool call of a client, and may change, refuse or answer it. The first that
+ * was added is the outermost.
+ *
+ * <p>It runs on the callback executor once the server is READY, and may block. The call's idle
+ * timeout stands still meanwhile, and its total timeout does not. If the call ends first, the
+ * thread is interrupted and the returned stage cancelled.
+ */
+@FunctionalInterface
+public interface ToolInterceptor {
+  /**
+   * Deals with one call. To refuse it, fail with an {@link McpException} of code {@code DENIED}.
+   * The client makes its delivery true.
+   */
+  CompletionStage<ToolResult> intercept(ToolCall call, Chain next) throws Exception;
+
+  /**
+   * Returns those of a server's tools that {@link McpClient#tools()} may offer. It runs on the
+   * thread that asks.
+   */
+  default List<Tool> offer(String server, List<Tool> tools) {
+    return tools;
+  }
+
+  /** The interceptors further in, and then the server. */
+  @FunctionalInterface
+  interface Chain {
+    /**
+     * Passes on the call, with its own server and name. A call that may have run can be passed on
+     * again only if it is idempotent.
+     */
+    CompletionStage<ToolResult> proceed(ToolCall call);
+  }
+}

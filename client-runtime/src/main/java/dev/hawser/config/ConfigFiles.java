@@ -1,0 +1,332 @@
+package dev.hawser.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.hawser.Json;
+import dev.hawser.UserFolders;
+import dev.hawser.api.Credentials;
+import dev.hawser.api.Limits;
+import dev.hawser.api.Timeouts;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.internal.PrivateFiles;
+import dev.hawser.internal.base.Digest;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that configure a project's servers: those of the four scopes, or one that the user
+ * named, in any host's dialect. Loading runs nothing. Its methods block, are safe for any thread,
+ * and fail with {@code INVALID_CONFIG} or {@code STORE}.
+ *
+ * <pre>{@code
+ * ConfigFiles.of(Path.of(".mcp.json")).load().addTo(client);
+ * }</pre>
+ */
+public final class ConfigFiles {
+  private final Settings settings;
+  private final ProjectChoices choices;
+
+  private ConfigFiles(Settings settings) {
+    this.settings = settings;
+    choices = new ProjectChoices(UserFolders.state(settings.environment()), settings.project());
+  }
+
+  /** Names one file, which counts as approved and never as managed. */
+  public static ConfigFiles of(Path file) {
+    return builder().file(file).build();
+  }
+
+  /** Starts from the four scopes of the working directory. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Returns the scopes that are read, the strongest first. */
+  public List<Scope> scopes() {
+    return settings.namedFile() != null
+        ? List.of(Scope.FILE)
+        : List.of(Scope.MANAGED, Scope.LOCAL, Scope.PROJECT, Scope.USER);
+  }
+
+  /** Returns a scope's file, which need not exist. */
+  public Path file(Scope scope) {
+    Mistake.unless(
+        scopes().contains(scope),
+        settings.namedFile() == null
+            ? "No file has been named"
+            : "A file has been named, so there is no " + scope + " scope");
+    Path own = UserFolders.config(settings.environment());
+    return switch (scope) {
+      case MANAGED -> settings.managedFile();
+      case LOCAL ->
+          own.resolve("projects")
+              .resolve(
+                  Digest.of(List.of(settings.project().toString())).substring(0, 16) + ".json");
+      case PROJECT -> projectFile();
+      case USER -> own.resolve("mcp.json");
+      case FILE -> requireNonNull(settings.namedFile());
+    };
+  }
+
+  /**
+   * Reads the files. A bad entry spoils only itself. A file that does not parse is an error, with
+   * its line and column.
+   */
+  public Configuration load() {
+    Mistake.unless(
+        settings.namedFile() == null || Files.exists(settings.namedFile()),
+        "There is no file " + settings.namedFile());
+    Loading loading = new Loading(settings, choices);
+    scopes().forEach(scope -> loading.add(scope, Document.read(file(scope))));
+    return loading.result();
+  }
+
+  /**
+   * Adds an entry, as it is given, and approves it. The rest of the file stays as it was. A new
+   * file is private.
+   *
+   * @return the warnings about the entry
+   */
+  public List<String> add(Scope scope, String name, Map<String, ?> entry) {
+    List<String> warnings = new ArrayList<>();
+    JsonObject written = JsonValues.freezeObject(entry);
+    edit(
+        scope,
+        document -> {
+          Mistake.unless(
+              document.entries(settings.project()).stream()
+                  .noneMatch(each -> each.name().equals(name)),
+              document.file() + " already has a server named '" + name + "'. Remove it first");
+          Splice text = new Splice(document.saved().text());
+          String changed =
+              document.sections(settings.project()).stream()
+                  .findFirst()
+                  .map(section -> text.add(section.node(), name, written))
+                  .orElseGet(() -> withSection(document, name, written));
+          check(
+              Document.of(document.file(), new SavedText(changed, UTF_8, false)),
+              scope,
+              name,
+              warnings);
+          return changed;
+        });
+    if (real(file(scope)).equals(real(projectFile()))) {
+      choices.remember(name, JsonValues.freezeObject(Json.parseObject(Json.write(written))), true);
+    }
+    return warnings;
+  }
+
+  /** Removes an entry, and returns whether there was one. The comments inside it stay. */
+  public boolean remove(Scope scope, String name) {
+    return Files.exists(file(scope))
+        && edit(
+            scope,
+            document ->
+                document.sections(settings.project()).stream()
+                    .flatMap(
+                        section ->
+                            section
+                                .node()
+                                .member(name)
+                                .map(
+                                    member ->
+                                        new Splice(document.saved().text())
+                                            .remove(section.node(), member))
+                                .stream())
+                    .reduce((first, winner) -> winner)
+                    .orElse(document.saved().text()));
+  }
+
+  /** Remembers the user's word on a project's entry, exactly as it was loaded. */
+  public void approve(ServerEntry entry, boolean approved) {
+    Mistake.unless(
+        entry.scope() == Scope.PROJECT,
+        "'" + entry.name() + "' is in the " + entry.scope() + " scope, which needs no approval");
+    choices.remember(entry.name(), entry.written, approved);
+  }
+
+  /** Forgets every choice for this project. */
+  public void resetApprovals() {
+    choices.forgetAll();
+  }
+
+  /** A root key whose value is null gives way to the new one. */
+  private static String withSection(Document document, String name, JsonObject entry) {
+    Node root = document.root();
+    String text =
+        root == null
+            ? document.saved().text()
+            : root.member("mcpServers")
+                .map(unset -> new Splice(document.saved().text()).remove(root, unset))
+                .orElse(document.saved().text());
+    return new Splice(text)
+        .add(Node.parse(text, document.file().toString()), "mcpServers", Map.of(name, entry));
+  }
+
+  /**
+   * Refuses an entry that could never work. A variable may well be set by the time that it is used.
+   */
+  private void check(Document changed, Scope scope, String name, List<String> warnings) {
+    Document.Entry written =
+        changed.entries(settings.project()).stream()
+            .filter(each -> each.name().equals(name))
+            .findFirst()
+            .orElseThrow();
+    EntryReader reader = new EntryReader(settings, changed, scope, written, warnings::add);
+    Loading.judge(
+            new ServerEntry(name, scope, changed.file(), written.node().json()),
+            reader,
+            warnings::add)
+        .problem()
+        .ifPresent(
+            problem ->
+                Mistake.unless(
+                    reader.lacksVariables(),
+                    "The server '" + name + "' was not added: " + problem));
+  }
+
+  /** The lock is in the state folder, so that none is left in a project. */
+  @SuppressWarnings("try") // The lock is only held.
+  private boolean edit(Scope scope, Function<Document, String> change) {
+    Mistake.unless(
+        scope != Scope.MANAGED, "The managed configuration is the administrator's to edit");
+    Path file = file(scope);
+    try (Closeable lock =
+        PrivateFiles.lock(
+            choices.stateFolder().resolve("locks/config"),
+            Digest.of(List.of(real(file).toString())).substring(0, 16))) {
+      Document document = Document.read(file);
+      String changed = change.apply(document);
+      if (changed.equals(document.saved().text())) {
+        return false;
+      }
+      Mistake.unless(!Files.exists(file) || Files.isWritable(file), file + " is read-only");
+      Node.parse(changed, "The edit of " + file);
+      PrivateFiles.replace(file, document.saved().encode(changed), true);
+      return true;
+    } catch (IOException e) {
+      throw Mistake.of(file + " cannot be written: " + e);
+    }
+  }
+
+  private Path projectFile() {
+    return settings.project().resolve(".mcp.json");
+  }
+
+  /** Resolves links as far as the path exists. */
+  private static Path real(Path path) {
+    Path whole = path.toAbsolutePath().normalize();
+    try {
+      return whole.toRealPath();
+    } catch (IOException absent) {
+      Path parent = whole.getParent();
+      return parent == null ? whole : real(parent).resolve(String.valueOf(whole.getFileName()));
+    }
+  }
+
+  /** Collects the settings. */
+  public static final class Builder {
+    private Path project = Path.of("");
+    private @Nullable Path file;
+    private Path managedFile = UserFolders.managed().resolve("managed-mcp.json");
+    private Map<String, String> environment = System.getenv();
+    private BiFunction<String, String, Optional<String>> inputs = (server, id) -> Optional.empty();
+    private Function<ServerEntry, Optional<Boolean>> approver = entry -> Optional.empty();
+    private @Nullable Function<Map<String, @Nullable Object>, Credentials> oauth;
+    private Timeouts timeouts = Timeouts.defaults();
+    private Limits limits = Limits.defaults();
+
+    private Builder() {}
+
+    /** Sets the project's folder; the working directory by default. */
+    public Builder project(Path value) {
+      project = value;
+      return this;
+    }
+
+    /** Names one file in place of the scopes. */
+    public Builder file(Path value) {
+      file = value.toAbsolutePath().normalize();
+      return this;
+    }
+
+    /**
+     * Sets the administrator's file. Only those who may set the machine's trust should be able to
+     * write to it.
+     */
+    public Builder managedFile(Path value) {
+      managedFile = value.toAbsolutePath();
+      return this;
+    }
+
+    /**
+     * Sets the variables that entries refer to, and that say where the user's folders are; the
+     * process's by default.
+     */
+    public Builder environment(Map<String, String> value) {
+      environment = Map.copyOf(value);
+      return this;
+    }
+
+    /** Supplies the value of {@code ${input:id}}, given the server's name and the id. */
+    public Builder inputs(BiFunction<String, String, Optional<String>> value) {
+      inputs = value;
+      return this;
+    }
+
+    /**
+     * Asks the user about a project's entry that is new or has changed. An answer is remembered;
+     * with none the entry is skipped.
+     */
+    public Builder approver(Function<ServerEntry, Optional<Boolean>> value) {
+      approver = value;
+      return this;
+    }
+
+    /**
+     * Makes the credentials of each remote server that has none of its own, from its {@code oauth}
+     * object, which may be empty. {@code OAuth.Builder.settings} reads that object.
+     */
+    public Builder oauth(Function<Map<String, @Nullable Object>, Credentials> value) {
+      oauth = value;
+      return this;
+    }
+
+    /** Sets the timeouts that entries start from. They may only tighten the two of tool calls. */
+    public Builder timeouts(Timeouts value) {
+      timeouts = value;
+      return this;
+    }
+
+    /** Sets the limits that entries may only tighten. */
+    public Builder limits(Limits value) {
+      limits = value;
+      return this;
+    }
+
+    public ConfigFiles build() {
+      return new ConfigFiles(
+          new Settings(
+              real(project),
+              file,
+              managedFile,
+              environment,
+              inputs,
+              approver,
+              oauth,
+              timeouts,
+              limits));
+    }
+  }
+}

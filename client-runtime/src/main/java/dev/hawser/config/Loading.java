@@ -1,0 +1,88 @@
+package dev.hawser.config;
+
+import dev.hawser.api.McpException;
+import dev.hawser.api.internal.JsonObject;
+import dev.hawser.internal.base.Faults;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+
+/** One reading of the files, from the strongest scope to the weakest. */
+final class Loading {
+  private final Settings settings;
+  private final ProjectChoices choices;
+  private final List<ServerEntry> entries = new ArrayList<>();
+  private final Set<String> taken = new HashSet<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
+
+  Loading(Settings settings, ProjectChoices choices) {
+    this.settings = settings;
+    this.choices = choices;
+  }
+
+  void add(Scope scope, Document document) {
+    if (document.saved().isGuessed()) {
+      warnings.add(document.file() + " is not UTF-8, and was read as Windows-1252");
+    }
+    if (document.sections(settings.project()).isEmpty() && !document.json().isEmpty()) {
+      warnings.add(
+          document.file()
+              + " has no servers: none of mcpServers, servers and context_servers is at its top");
+    }
+    Collection<Document.Entry> written = document.entries(settings.project());
+    BiFunction<String, JsonObject, Optional<Boolean>> chosen =
+        scope == Scope.PROJECT && !written.isEmpty()
+            ? choices.read()
+            : (name, entry) -> Optional.of(true);
+    for (Document.Entry each :
+        written.stream().filter(entry -> !taken.contains(entry.name())).toList()) {
+      Consumer<String> warn =
+          what ->
+              warnings.add(
+                  Faults.escape(document.file() + ", server '" + each.name() + "': " + what));
+      ServerEntry entry = new ServerEntry(each.name(), scope, document.file(), each.node().json());
+      Optional<Boolean> approved = chosen.apply(each.name(), entry.written).or(() -> ask(entry));
+      if (approved.orElse(false)) {
+        taken.add(each.name());
+        entries.add(judge(entry, new EntryReader(settings, document, scope, each, warn), warn));
+      } else {
+        entries.add(
+            approved.isEmpty()
+                ? entry
+                : new ServerEntry(
+                    entry, ServerEntry.State.REJECTED, null, "", "it has been rejected"));
+        approved.ifPresentOrElse(
+            no -> {},
+            () -> warn.accept("it is skipped, since it has not been approved as it is now"));
+      }
+    }
+  }
+
+  Configuration result() {
+    return new Configuration(entries, List.copyOf(warnings));
+  }
+
+  static ServerEntry judge(ServerEntry entry, EntryReader reader, Consumer<String> warn) {
+    try {
+      return new ServerEntry(
+          entry, ServerEntry.State.USABLE, reader.read(), reader.fingerprint(), "");
+    } catch (McpException e) {
+      String problem =
+          String.valueOf(e.getMessage()).replace("Server '" + entry.name() + "': ", "");
+      warn.accept(problem);
+      return new ServerEntry(entry, ServerEntry.State.INVALID, null, "", problem);
+    }
+  }
+
+  private Optional<Boolean> ask(ServerEntry entry) {
+    Optional<Boolean> answer = settings.approver().apply(entry);
+    answer.ifPresent(approved -> choices.remember(entry.name(), entry.written, approved));
+    return answer;
+  }
+}

@@ -1,0 +1,28 @@
+package dev.hawser.config;
+
+import dev.hawser.api.Credentials;
+import dev.hawser.api.Limits;
+import dev.hawser.api.Timeouts;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link ConfigFiles} was built with. */
+record Settings(
+    Path project,
+    @Nullable Path namedFile,
+    Path managedFile,
+    Map<String, String> environment,
+    BiFunction<String, String, Optional<String>> inputs,
+    Function<ServerEntry, Optional<Boolean>> approver,
+    @Nullable Function<Map<String, @Nullable Object>, Credentials> oauth,
+    Timeouts timeouts,
+    Limits limits) {
+  @Override
+  public String toString() {
+    return "Settings[" + project + "]";
+  }
+}
