@@ -20,6 +20,9 @@
     <module>client-runtime</module>
     <module>conformance-tests</module>
     <module>oauth</module>
+    <module>integrations/langchain4j</module>
+    <module>integrations/spring-ai</module>
+    <module>integrations/opentelemetry</module>
     <module>cli</module>
   </modules>
 
@@ -96,6 +99,21 @@
       </dependency>
       <dependency>
         <groupId>dev.hawser</groupId>
+        <artifactId>hawser-langchain4j</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hawser</groupId>
+        <artifactId>hawser-spring-ai</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hawser</groupId>
+        <artifactId>hawser-opentelemetry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hawser</groupId>
         <artifactId>hawser-tls</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -118,6 +136,12 @@
       <dependency>
         <groupId>dev.hawser</groupId>
         <artifactId>hawser-client-runtime</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.hawser</groupId>
+        <artifactId>hawser-conformance-tests</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
       </dependency>

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * The third-party servers, installed from {@code src/test/partners} into {@code target/partners} on
  * first use.
  */
-final class Partners {
+public final class Partners {
   static final String EVERYTHING =
       "node_modules/@modelcontextprotocol/server-everything/dist/index.js";
 
@@ -23,7 +23,7 @@ final class Partners {
 
   private Partners() {}
 
-  static synchronized void install() throws IOException, InterruptedException {
+  public static synchronized void install() throws IOException, InterruptedException {
     Programs.require("node");
     Path npm = Programs.require("npm");
     if (installed) {
@@ -46,7 +46,7 @@ final class Partners {
   }
 
   /** Returns the command line of a script, which can then listen on loopback only. */
-  static List<String> node(String script, String... arguments) {
+  public static List<String> node(String script, String... arguments) {
     return Stream.concat(
             Stream.of(
                 "node",

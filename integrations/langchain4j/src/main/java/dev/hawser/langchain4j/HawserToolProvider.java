@@ -1,0 +1,59 @@
+package dev.hawser.langchain4j;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hawser.api.CallOptions;
+import dev.hawser.api.McpClient;
+import dev.hawser.api.model.Tool;
+import dev.hawser.policy.ModelText;
+import dev.langchain4j.agent.tool.ToolSpecification;
+import dev.langchain4j.service.tool.ToolProvider;
+import dev.langchain4j.service.tool.ToolProviderRequest;
+import dev.langchain4j.service.tool.ToolProviderResult;
+
+/**
+ * Offers a client's {@linkplain McpClient#tools() merged tools} to LangChain4j. A call that fails
+ * gives the model an error result that says whether the tool may have run. Safe for any thread. It
+ * never closes the client.
+ */
+public final class HawserToolProvider implements ToolProvider {
+  private final McpClient client;
+  private final CallOptions options;
+
+  private HawserToolProvider(McpClient client, CallOptions options) {
+    this.client = requireNonNull(client, "client");
+    this.options = requireNonNull(options, "options");
+  }
+
+  /** Returns a provider that calls with the default options. */
+  public static HawserToolProvider of(McpClient client) {
+    return of(client, CallOptions.defaults());
+  }
+
+  /** Returns a provider that makes every call with these options. */
+  public static HawserToolProvider of(McpClient client, CallOptions options) {
+    return new HawserToolProvider(client, options);
+  }
+
+  /** Returns the tools as they are now. It blocks as {@link McpClient#tools()} does. */
+  @Override
+  public ToolProviderResult provideTools(ToolProviderRequest request) {
+    ToolProviderResult.Builder tools = ToolProviderResult.builder();
+    for (Tool tool : client.tools()) {
+      tools.add(
+          ToolSpecification.builder()
+              .name(tool.name())
+              .description(tool.description().or(tool::title).orElse(null))
+              .parameters(InputSchema.convert(ModelText.inputSchema(tool)))
+              .build(),
+          new MergedTool(client, tool.name(), options));
+    }
+    return tools.build();
+  }
+
+  /** Returns true, so that a tool which appears during a tool loop is offered in that loop. */
+  @Override
+  public boolean isDynamic() {
+    return true;
+  }
+}

@@ -1,0 +1,10 @@
+/** MCP tools for Spring AI. Start at {@link dev.hawser.springai.HawserToolCallbackProvider}. */
+// Spring AI has no module descriptors.
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"})
+module dev.hawser.springai {
+  requires transitive dev.hawser.api;
+  requires transitive spring.ai.model;
+  requires dev.hawser.runtime;
+
+  exports dev.hawser.springai;
+}
