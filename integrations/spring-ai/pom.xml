@@ -18,6 +18,13 @@
   </properties>
 
   <dependencies>
+    <!-- Spring AI needs version 3, and the runtime works with 2 or 3. -->
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>3.0.1</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>dev.hawser</groupId>
       <artifactId>hawser-client-runtime</artifactId>

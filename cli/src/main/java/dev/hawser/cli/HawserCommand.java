@@ -7,6 +7,7 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.TransportKind;
+import dev.hawser.config.Scope;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Option;
     synopsisSubcommandLabel = "COMMAND",
     footer = {
       "",
-      "TARGET is --url URL, or -- COMMAND ARG... at the end of the line.",
+      "TARGET is --url URL, --server NAME, or -- COMMAND ARG... at the end of the line.",
       "Exit status: 0 success, 1 a tool error or a failed check, 2 wrong usage, 3 any other failure."
     },
     subcommands = {
@@ -41,6 +42,7 @@ import picocli.CommandLine.Option;
       WatchCommand.class,
       StatusCommand.class,
       CheckCommand.class,
+      ConfigCommand.class,
       SignInCommands.Login.class,
       SignInCommands.Logout.class
     })
@@ -103,6 +105,9 @@ final class HawserCommand implements Callable<Integer> {
                 TransportKind.class, text -> Usage.oneOf(text, TransportKind.values()))
             .registerConverter(
                 ProtocolVersion.class, text -> Usage.oneOf(text, ProtocolVersion.values()))
+            .registerConverter(
+                Scope.class,
+                text -> Usage.oneOf(text, new Scope[] {Scope.LOCAL, Scope.PROJECT, Scope.USER}))
             .setOut(new PrintWriter(terminal.out, true, UTF_8))
             .setErr(new PrintWriter(terminal.err, true, UTF_8))
             .setColorScheme(

@@ -4,14 +4,24 @@ import dev.hawser.api.McpConnection;
 import dev.hawser.api.ServerConfig;
 import java.net.URI;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 /** {@code hawser login} and {@code hawser logout}. */
 final class SignInCommands {
   private SignInCommands() {}
 
+  /** A command whose server may be named with no option. */
+  abstract static class OfName extends TargetCommand {
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "The same as --server.")
+    void name(@Nullable String value) {
+      target.server = value == null ? target.server : value;
+    }
+  }
+
   @Command(name = "login", description = "Sign in to a server with OAuth, and keep its token.")
-  static final class Login extends TargetCommand {
+  static final class Login extends OfName {
     @Override
     public Integer call() {
       urlOf(config());
@@ -35,7 +45,7 @@ final class SignInCommands {
   }
 
   @Command(name = "logout", description = "Forget a server's tokens.")
-  static final class Logout extends TargetCommand {
+  static final class Logout extends OfName {
     @Override
     public Integer call() {
       ServerConfig config = config();

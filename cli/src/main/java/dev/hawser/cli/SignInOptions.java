@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -39,24 +40,35 @@ final class SignInOptions {
   /** Whether to sign in at once, even with no terminal, as {@code hawser login} does. */
   boolean asked;
 
+  /** Whether no sign-in is to be started, even at a terminal. */
+  boolean withheld;
+
   OAuth.Builder oauth(Terminal terminal) {
-    if (callbackPort < 0 || callbackPort > 65_535) {
+    return oauth(terminal, Map.of());
+  }
+
+  /** Starts from an entry's {@code oauth} object, which the options override. */
+  OAuth.Builder oauth(Terminal terminal, Map<String, ?> entry) {
+    int port =
+        callbackPort == 0 && entry.get("callbackPort") instanceof Integer configured
+            ? configured
+            : callbackPort;
+    if (port < 0 || port > 65_535) {
       throw Usage.error("--callback-port must be from 0 to 65535");
     }
     OAuth.Builder oauth =
         OAuth.builder()
             .store(TokenStore.file(UserFolders.state(terminal.environment).resolve("tokens.json")))
-            .scopes(scopes);
+            .scopes(scopes)
+            .settings(entry);
     if (clientId != null) {
       oauth.clientId(clientId);
       Optional.ofNullable(terminal.environment.get("MCP_CLIENT_SECRET"))
           .ifPresent(oauth::clientSecret);
     }
     Optional.ofNullable(issuer).ifPresent(oauth::issuer);
-    return asked || terminal.canAsk()
-        ? oauth
-            .signInFirst(asked)
-            .signIn(SignIn.onLoopback(callbackPort, page -> show(page, terminal)))
+    return asked || (terminal.canAsk() && !withheld)
+        ? oauth.signInFirst(asked).signIn(SignIn.onLoopback(port, page -> show(page, terminal)))
         : oauth;
   }
 

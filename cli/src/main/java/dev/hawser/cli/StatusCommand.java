@@ -1,63 +1,51 @@
 package dev.hawser.cli;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hawser.Hawser;
 import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.LifecycleSnapshot;
-import dev.hawser.api.LifecycleState;
 import dev.hawser.api.McpClient;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.McpException;
-import dev.hawser.api.OpenCall;
 import dev.hawser.api.Phase;
 import dev.hawser.api.PhaseChange;
-import dev.hawser.api.ProtocolVersion;
-import dev.hawser.api.StoredLifecycle;
-import dev.hawser.api.TransportKind;
+import dev.hawser.config.Configuration;
+import dev.hawser.config.ServerEntry;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import java.time.Duration;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 
 @Command(
     name = "status",
     description =
-        "Show a server's phase, generation, transport, revision, tools and last error. With --state, show the stored records instead.")
+        "Show the phase, generation, transport, revision, tools and last error of a server, or of all that are configured. With --state, show the stored records instead.")
 final class StatusCommand extends TargetCommand {
-  private final Table table =
-      new Table("SERVER", "PHASE", "GENERATION", "TRANSPORT", "REVISION", "TOOLS", "LAST ERROR");
-  private final List<Map<String, Object>> servers = new ArrayList<>();
+  /** How long the slowest of many servers is waited for. */
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  private final StatusReport report = new StatusReport();
+  private final Semaphore changes = new Semaphore(0);
   private volatile long generation;
 
   @Override
   public Integer call() {
+    int status = HawserCommand.OK;
     if (target.state != null) {
-      return showStored(target.state);
+      addStored(target.state);
+    } else if (target.namesAServer(requireNonNull(root).serverCommand)) {
+      status = addOne();
+    } else {
+      addAll();
     }
-    String name = config().name();
-    try {
-      return super.call();
-    } catch (McpException failure) {
-      if (failure.code() == ErrorCode.INVALID_CONFIG) {
-        throw failure;
-      }
-      table.add(
-          name,
-          Phase.FAILED,
-          generation,
-          "-",
-          "-",
-          "-",
-          failure.code() + ": " + failure.getMessage());
-      entry(name, Phase.FAILED, generation).put("lastError", HawserCommand.toJson(failure));
-      show();
-      return HawserCommand.FAILURE;
-    }
+    report.print(terminal(), wantsJson());
+    return status;
   }
 
   @Override
@@ -67,88 +55,94 @@ final class StatusCommand extends TargetCommand {
           @Override
           public void onPhase(String server, PhaseChange change) {
             generation = change.generation();
+            changes.release();
           }
         });
   }
 
   @Override
   int run(McpConnection server) {
-    LifecycleSnapshot state = server.lifecycle();
-    Optional<McpException> error = server.catalog().toolsError().or(state::lastError);
-    int tools = server.catalog().tools().size();
-    Map<String, Object> entry =
-        add(state, tools, error.map(failure -> failure.code() + ": " + failure.getMessage()));
-    entry.put("tools", tools);
-    error.ifPresent(failure -> entry.put("lastError", HawserCommand.toJson(failure)));
-    show();
+    report.add(server, Optional.empty());
     return HawserCommand.OK;
+  }
+
+  private int addOne() {
+    String name = config().name();
+    try {
+      return super.call();
+    } catch (McpException failure) {
+      if (failure.code() == ErrorCode.INVALID_CONFIG) {
+        throw failure;
+      }
+      report.add(name, Phase.FAILED, generation, failure);
+      return HawserCommand.FAILURE;
+    }
+  }
+
+  private void addAll() {
+    target.signIn.withheld = true;
+    Configuration loaded = target.files(terminal()).load();
+    ConfigOptions.warn(loaded, terminal());
+    if (loaded.entries().isEmpty()) {
+      terminal().note("No server is configured: see 'hawser config add --help'");
+    }
+    Hawser.Builder builder = target.client(terminal());
+    prepare(builder);
+    try (McpClient client = builder.build()) {
+      loaded.servers().forEach(server -> client.add(target.timed(server).lazy(false).build()));
+      Duration patience = requireNonNullElse(target.connectTimeout, PATIENCE);
+      awaitOutcomes(client, patience);
+      McpException late =
+          McpException.builder(
+                  ErrorCode.TIMEOUT,
+                  "it was not ready within "
+                      + patience.toMillis()
+                      + " ms. --connect-timeout waits longer")
+              .build();
+      for (String name : loaded.entries().stream().map(ServerEntry::name).distinct().toList()) {
+        ServerEntry entry = loaded.entry(name).orElseThrow();
+        client
+            .connection(name)
+            .ifPresentOrElse(
+                server -> report.add(server, Optional.of(late).filter(error -> isStarting(server))),
+                () ->
+                    report.add(
+                        name,
+                        entry.state() == ServerEntry.State.INVALID ? Phase.FAILED : Phase.DISABLED,
+                        0,
+                        Usage.error(ConfigOptions.problem(entry))));
+      }
+    }
+  }
+
+  private void awaitOutcomes(McpClient client, Duration patience) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    try {
+      while (client.connections().stream().anyMatch(StatusCommand::isStarting)
+          && deadline - System.nanoTime() > 0
+          && changes.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+        changes.drainPermits();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw McpException.builder(ErrorCode.CANCELLED, "Interrupted").build();
+    }
+  }
+
+  private static boolean isStarting(McpConnection server) {
+    LifecycleSnapshot state = server.lifecycle();
+    return server.config().isEnabled()
+        && state.phase() != Phase.READY
+        && state.lastError().isEmpty();
   }
 
   /** Connects to nothing, so that no running client is fenced. */
-  private int showStored(Path file) {
+  private void addStored(Path file) {
     if (!Files.exists(file)) {
       throw Usage.error("--state: there is no file " + file);
     }
-    List<String> openCalls = new ArrayList<>();
     try (McpClient client = target.client(terminal()).build()) {
-      for (StoredLifecycle record : client.storedLifecycles()) {
-        Map<String, Object> entry = add(record, "-", record.lastFailure().map(ErrorCode::name));
-        record.lastFailure().ifPresent(code -> entry.put("lastError", Map.of("code", code.name())));
-        entry.put(
-            "owner", new TreeMap<>(Map.of("host", record.ownerHost(), "pid", record.ownerPid())));
-        entry.put("updatedAt", record.updatedAt().toString());
-        entry.put("subscriptions", record.subscriptions());
-        entry.put("openCalls", record.openCalls().stream().map(StatusCommand::toJson).toList());
-        record
-            .openCalls()
-            .forEach(
-                call -> openCalls.add(record.server() + " has an open call: " + describe(call)));
-      }
-    }
-    show();
-    if (!wantsJson()) {
-      openCalls.forEach(line -> terminal().print(Terminal.oneLine(line)));
-    }
-    return HawserCommand.OK;
-  }
-
-  private static Map<String, String> toJson(OpenCall call) {
-    Map<String, String> json =
-        new TreeMap<>(Map.of("method", call.method(), "startedAt", call.startedAt().toString()));
-    call.tool().ifPresent(tool -> json.put("tool", tool));
-    call.key().ifPresent(key -> json.put("key", key));
-    return json;
-  }
-
-  private Map<String, Object> add(LifecycleState state, Object tools, Optional<String> error) {
-    table.add(
-        state.server(),
-        state.phase(),
-        state.generation(),
-        state.transport().map(TransportKind::id).orElse("-"),
-        state.protocolVersion().map(ProtocolVersion::id).orElse("-"),
-        tools,
-        error.orElse("-"));
-    Map<String, Object> entry = entry(state.server(), state.phase(), state.generation());
-    state.transport().ifPresent(transport -> entry.put("transport", transport.id()));
-    state.protocolVersion().ifPresent(version -> entry.put("protocolVersion", version.id()));
-    return entry;
-  }
-
-  private Map<String, Object> entry(String name, Phase phase, long number) {
-    Map<String, Object> entry = new LinkedHashMap<>();
-    entry.put("name", name);
-    entry.put("phase", phase.name());
-    entry.put("generation", number);
-    servers.add(entry);
-    return entry;
-  }
-
-  private void show() {
-    if (wantsJson()) {
-      terminal().printJson(Map.of("servers", servers));
-    } else {
-      table.print(terminal());
+      client.storedLifecycles().forEach(report::add);
     }
   }
 }

@@ -18,7 +18,10 @@ import picocli.CommandLine.ParentCommand;
     showEndOfOptionsDelimiterInUsageHelp = false,
     abbreviateSynopsis = true,
     sortOptions = false,
-    footer = {"", "Name the server with --url URL, or with -- COMMAND ARG... at the end."})
+    footer = {
+      "",
+      "Name the server with --url URL, --server NAME, or -- COMMAND ARG... at the end."
+    })
 abstract class TargetCommand implements Callable<Integer> {
   @Mixin final TargetOptions target = new TargetOptions();
 

@@ -6,20 +6,26 @@ import dev.hawser.Hawser;
 import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.ProtocolDeviation;
 import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.Provenance;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.Timeouts;
 import dev.hawser.api.TlsConfig;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.WireListener;
+import dev.hawser.config.ConfigFiles;
+import dev.hawser.config.Configuration;
+import dev.hawser.config.ServerEntry;
 import dev.hawser.lifecycle.LifecycleStores;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,6 +34,11 @@ import picocli.CommandLine.Option;
 final class TargetOptions {
   @Option(names = "--url", paramLabel = "URL", description = "An http, https, ws or wss server.")
   @Nullable String url;
+
+  @Option(names = "--server", paramLabel = "NAME", description = "A server from the configuration.")
+  @Nullable String server;
+
+  @Mixin final ConfigOptions source = new ConfigOptions();
 
   @Option(
       names = "--transport",
@@ -106,6 +117,8 @@ final class TargetOptions {
 
   @Mixin final SignInOptions signIn = new SignInOptions();
 
+  private final Set<String> warned = new HashSet<>();
+
   Hawser.Builder client(Terminal terminal) {
     Hawser.Builder client = Hawser.builder().clientInfo("hawser", HawserCommand.VERSION);
     if (terminal.canAsk()) {
@@ -141,37 +154,80 @@ final class TargetOptions {
     };
   }
 
+  boolean namesAServer(List<String> command) {
+    return url != null || server != null || !command.isEmpty();
+  }
+
+  ConfigFiles files(Terminal terminal) {
+    return source
+        .askingFiles(terminal)
+        .oauth(entry -> signIn.oauth(terminal, entry).build())
+        .build();
+  }
+
+  /** Returns the server that the options name, with those that override its settings. */
   ServerConfig config(List<String> command, Terminal terminal) {
-    if ((url == null) == command.isEmpty()) {
-      throw Usage.error("Name one server: --url URL, or -- COMMAND ARG... at the end of the line");
+    boolean isConfigured = server != null || source.file != null;
+    if (Stream.of(isConfigured, url != null, !command.isEmpty()).filter(given -> given).count()
+        != 1) {
+      throw Usage.error(
+          "Name one server: --url URL, --server NAME, or -- COMMAND ARG... at the end of the line");
     }
-    ServerConfig.Builder config =
-        url == null
-            ? ServerConfig.stdio(name(command.get(0).replaceAll(".*[/\\\\]", ""), command), command)
-                .inheritEnv(true)
-            : remote(url);
-    for (String header : headers) {
-      Map.Entry<String, String> parts = Usage.split(header, ':', "-H takes 'Name: value'");
-      config.header(parts.getKey().strip(), parts.getValue().strip());
-    }
-    for (String variable : variables) {
-      Map.Entry<String, String> parts = Usage.split(variable, '=', "-e takes KEY=value");
-      config.env(parts.getKey(), parts.getValue());
-    }
-    tls().ifPresent(config::tls);
+    ServerConfig base =
+        isConfigured
+            ? configured(terminal)
+            : url != null
+                ? remote(url).build()
+                : ServerConfig.stdio(
+                        name(command.get(0).replaceAll(".*[/\\\\]", ""), command), command)
+                    .inheritEnv(true)
+                    .build();
+    ServerConfig.Builder config = timed(base).lazy(false);
+    Usage.headers(headers).forEach(config::header);
+    Usage.variables(variables).forEach(config::env);
+    tls().ifPresent(material -> config.tls(material).provenance(Provenance.HOST));
     Optional.ofNullable(transport).ifPresent(config::transport);
     Optional.ofNullable(protocol).ifPresent(config::protocolVersion);
-    Timeouts.Builder timeouts = Timeouts.builder();
-    Optional.ofNullable(timeout).ifPresent(total -> timeouts.request(total).toolTotal(total));
-    Optional.ofNullable(idleTimeout).ifPresent(timeouts::toolIdle);
-    Optional.ofNullable(connectTimeout).ifPresent(timeouts::connect);
-    ServerConfig plain = config.timeouts(timeouts.build()).build();
+    ServerConfig plain = config.build();
     boolean hasOwnCredentials =
         plain.headers().containsKey("Authorization")
             || plain.url().map(URI::getRawUserInfo).isPresent();
     return url == null || hasOwnCredentials
         ? plain
         : config.credentials(signIn.oauth(terminal).build()).build();
+  }
+
+  /** Applies the options that set timeouts. */
+  ServerConfig.Builder timed(ServerConfig config) {
+    Timeouts.Builder timeouts = config.timeouts().toBuilder();
+    Optional.ofNullable(timeout).ifPresent(total -> timeouts.request(total).toolTotal(total));
+    Optional.ofNullable(idleTimeout).ifPresent(timeouts::toolIdle);
+    Optional.ofNullable(connectTimeout).ifPresent(timeouts::connect);
+    return config.toBuilder().timeouts(timeouts.build());
+  }
+
+  /** A file that holds one server needs no {@code --server}. */
+  private ServerConfig configured(Terminal terminal) {
+    List<String> names = server != null ? List.of(server) : source.names(terminal);
+    if (names.size() != 1) {
+      throw Usage.error("Name one server with --server. " + source.choices(terminal));
+    }
+    Configuration loaded = files(terminal).load(names.get(0));
+    ServerEntry entry = source.entry(loaded, names.get(0), terminal);
+    ServerConfig config =
+        entry
+            .config()
+            .orElseThrow(
+                () ->
+                    Usage.error(
+                        "The server '"
+                            + entry.name()
+                            + "' cannot be used: "
+                            + ConfigOptions.problem(entry)));
+    if (warned.add(entry.name())) {
+      ConfigOptions.warn(loaded, terminal);
+    }
+    return config;
   }
 
   private Optional<TlsConfig> tls() {

@@ -39,6 +39,7 @@ final class Terminal {
 
   final Map<String, String> environment;
   final Consumer<URI> browser;
+  final Path directory;
   private final boolean inIsTerminal;
   private final boolean outIsTerminal;
   private final boolean errIsTerminal;
@@ -58,6 +59,7 @@ final class Terminal {
       OutputStream err,
       IntPredicate isTerminal,
       Map<String, String> environment,
+      Path directory,
       Consumer<URI> browser) {
     boolean dumb = "dumb".equals(environment.get("TERM"));
     this.in = in;
@@ -65,6 +67,7 @@ final class Terminal {
     this.err = new PrintStream(err, true, UTF_8);
     this.environment = environment;
     this.browser = browser;
+    this.directory = directory;
     inIsTerminal = isTerminal.test(0) && isTerminal.test(2);
     outIsTerminal = isTerminal.test(1);
     errIsTerminal = !dumb && isTerminal.test(2);
@@ -78,6 +81,7 @@ final class Terminal {
         new FileOutputStream(FileDescriptor.err),
         Terminal::isTerminal,
         System.getenv(),
+        Path.of("").toAbsolutePath(),
         SignIn::openBrowser);
   }
 

@@ -4,6 +4,8 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,6 +29,22 @@ final class Usage {
       throw error(complaint);
     }
     return Map.entry(pair.substring(0, at), pair.substring(at + 1));
+  }
+
+  static Map<String, String> headers(List<String> given) {
+    Map<String, String> headers = new LinkedHashMap<>();
+    given.stream()
+        .map(header -> split(header, ':', "-H takes 'Name: value'"))
+        .forEach(parts -> headers.put(parts.getKey().strip(), parts.getValue().strip()));
+    return headers;
+  }
+
+  static Map<String, String> variables(List<String> given) {
+    Map<String, String> variables = new LinkedHashMap<>();
+    given.stream()
+        .map(variable -> split(variable, '=', "-e takes KEY=value"))
+        .forEach(parts -> variables.put(parts.getKey(), parts.getValue()));
+    return variables;
   }
 
   static Duration duration(String text) {

@@ -36,6 +36,7 @@ record Run(int status, String out, String err, byte[] bytes) {
                 err,
                 descriptor -> terminal,
                 plain,
+                Path.of(environment.getOrDefault("PWD", "")).toAbsolutePath(),
                 Loopback::browse));
     return new Run(status, out.toString(UTF_8), err.toString(UTF_8), out.toByteArray());
   }

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,10 +85,19 @@ public final class ConfigFiles {
    * its line and column.
    */
   public Configuration load() {
+    return load(name -> true);
+  }
+
+  /** Reads one server's entries alone, so that nothing is asked or warned of for the others. */
+  public Configuration load(String server) {
+    return load(server::equals);
+  }
+
+  private Configuration load(Predicate<String> wanted) {
     Mistake.unless(
         settings.namedFile() == null || Files.exists(settings.namedFile()),
         "There is no file " + settings.namedFile());
-    Loading loading = new Loading(settings, choices);
+    Loading loading = new Loading(settings, choices, wanted);
     scopes().forEach(scope -> loading.add(scope, Document.read(file(scope))));
     return loading.result();
   }

@@ -12,16 +12,19 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** One reading of the files, from the strongest scope to the weakest. */
 final class Loading {
   private final Settings settings;
   private final ProjectChoices choices;
+  private final Predicate<String> wanted;
   private final List<ServerEntry> entries = new ArrayList<>();
   private final Set<String> taken = new HashSet<>();
   private final Set<String> warnings = new LinkedHashSet<>();
 
-  Loading(Settings settings, ProjectChoices choices) {
+  Loading(Settings settings, ProjectChoices choices, Predicate<String> wanted) {
+    this.wanted = wanted;
     this.settings = settings;
     this.choices = choices;
   }
@@ -41,7 +44,9 @@ final class Loading {
             ? choices.read()
             : (name, entry) -> Optional.of(true);
     for (Document.Entry each :
-        written.stream().filter(entry -> !taken.contains(entry.name())).toList()) {
+        written.stream()
+            .filter(entry -> wanted.test(entry.name()) && !taken.contains(entry.name()))
+            .toList()) {
       Consumer<String> warn =
           what ->
               warnings.add(

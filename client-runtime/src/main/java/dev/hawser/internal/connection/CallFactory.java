@@ -12,7 +12,9 @@ import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.model.ToolResult;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -47,7 +49,9 @@ record CallFactory(CallContext context, Surroundings shared, Supplier<LifecycleS
                           requireNonNullElse(given.params().subject(), "")))));
     }
     for (CallTracer.Trace trace : traces) {
-      spec = spec.withMeta(trace.meta());
+      Map<String, String> meta = new LinkedHashMap<>();
+      EventQueue.guarded(() -> meta.putAll(trace.meta()));
+      spec = spec.withMeta(meta);
     }
     String tool = spec.tool();
     HostCall<T> call =

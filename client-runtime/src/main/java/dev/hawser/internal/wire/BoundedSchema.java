@@ -1,13 +1,11 @@
 package dev.hawser.internal.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.ExecutionContext;
+import com.networknt.schema.InputFormat;
 import com.networknt.schema.OutputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
@@ -32,7 +30,7 @@ public final class BoundedSchema {
   private static final long MAX_SCHEMA_WEIGHT = 2 << 20;
   private static final int MAX_DEPTH = 400;
   private static final int MAX_OPEN_ERRORS = 20_000;
-  private static final int MAX_EXPONENT = 1000;
+  private static final int MAX_EXPONENT = 300;
 
   /** Items with colliding hashes make {@code uniqueItems} quadratic within a single step. */
   private static final int MAX_UNIQUE_ITEMS = 10_000;
@@ -59,8 +57,8 @@ public final class BoundedSchema {
     if (JsonValues.weigh(source) > MAX_SCHEMA_WEIGHT) {
       throw new Unusable("the schema is too large");
     }
-    JsonNode tree = guarded(() -> toTree(source, MAX_UNIQUE_ITEMS));
-    maxItems = tree.findValue("uniqueItems") == null ? Integer.MAX_VALUE : MAX_UNIQUE_ITEMS;
+    String text = guarded(() -> toText(source, MAX_UNIQUE_ITEMS));
+    maxItems = text.contains("\"uniqueItems\":") ? MAX_UNIQUE_ITEMS : Integer.MAX_VALUE;
     SchemaRegistryConfig config =
         SchemaRegistryConfig.builder()
             .preloadSchema(false)
@@ -80,12 +78,12 @@ public final class BoundedSchema {
                                     loader ->
                                         loader.allow(
                                             iri -> META_SCHEMA.matcher(iri.toString()).matches())))
-                    .getSchema(tree));
+                    .getSchema(text, InputFormat.JSON));
   }
 
   /** Returns the first way in which a JSON value does not match, or null. */
   public @Nullable String mismatch(@Nullable Object value) throws Unusable {
-    JsonNode tree = guarded(() -> toTree(value, maxItems));
+    String text = guarded(() -> toText(value, maxItems));
     Evaluation evaluation = new Evaluation(schema.createExecutionContext());
     CURRENT.set(evaluation);
     try {
@@ -93,7 +91,8 @@ public final class BoundedSchema {
               () ->
                   schema.validate(
                       evaluation,
-                      tree,
+                      text,
+                      InputFormat.JSON,
                       OutputFormat.DEFAULT,
                       (ExecutionContext context) ->
                           context.executionConfig(config -> config.failFast(true))))
@@ -116,32 +115,24 @@ public final class BoundedSchema {
     }
   }
 
-  private static JsonNode toTree(@Nullable Object value, int maxItems) {
-    JsonNodeFactory nodes = JsonNodeFactory.instance;
+  /**
+   * The library is given text, since its versions 2 and 3 take the trees of different Jacksons and
+   * a host may have either.
+   */
+  private static String toText(@Nullable Object value, int maxItems) {
+    requireCheap(value, maxItems);
+    return new String(JsonWriter.write(value), UTF_8);
+  }
+
+  private static void requireCheap(@Nullable Object value, int maxItems) {
     if (value instanceof Map<?, ?> members) {
-      ObjectNode object = nodes.objectNode();
-      members.forEach((name, member) -> object.set(String.valueOf(name), toTree(member, maxItems)));
-      return object;
-    }
-    if (value instanceof List<?> items) {
+      members.values().forEach(member -> requireCheap(member, maxItems));
+    } else if (value instanceof List<?> items) {
       require(items.size() <= maxItems, "an array is too long");
-      ArrayNode array = nodes.arrayNode(items.size());
-      items.forEach(item -> array.add(toTree(item, maxItems)));
-      return array;
-    }
-    if (value instanceof Integer || value instanceof Long) {
-      return nodes.numberNode(((Number) value).longValue());
-    }
-    if (value instanceof Number number) {
-      BigDecimal decimal = new BigDecimal(number.toString());
+      items.forEach(item -> requireCheap(item, maxItems));
+    } else if (value instanceof BigDecimal decimal) {
       require(Math.abs((long) decimal.scale()) <= MAX_EXPONENT, "a number's exponent is too large");
-      return nodes.numberNode(decimal);
     }
-    return value == null
-        ? nodes.nullNode()
-        : value instanceof Boolean flag
-            ? nodes.booleanNode(flag)
-            : nodes.textNode(value.toString());
   }
 
   private static RegularExpression pattern(String expression) {

@@ -1,0 +1,178 @@
+package dev.hawser.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hawser.Json;
+import dev.hawser.fixture.Issuer;
+import dev.hawser.testkit.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConfigCommandTest {
+  private final TestServer server = TestServer.builder().start();
+  private final String url = server.httpUrl().toString();
+
+  @TempDir Path home;
+  @TempDir Path project;
+
+  @AfterEach
+  void stopServer() {
+    server.close();
+  }
+
+  @Test
+  void anEntryIsAddedUsedShownMaskedAndRemoved() {
+    assertThat(
+            run("config", "add", "docs", url, "-H", "X-Key: canary", "-H", "X-Home: ${HOME}").out())
+        .startsWith("Added 'docs' to " + home);
+
+    assertThat(run("call", "echo", "text=hi", "--server", "docs", "-H", "X-Key: other").out())
+        .isEqualTo("hi\n");
+    assertThat(server.httpRequests("POST").get(0).headers())
+        .containsEntry("x-key", "other")
+        .containsEntry("x-home", home.toString());
+    assertThat(run("config", "list").out()).containsPattern("docs +local +usable +" + url);
+    assertThat(run("config", "get", "docs").out() + run("config", "list", "--json").out())
+        .contains("X-Key", "${HOME}")
+        .doesNotContain("canary");
+
+    assertThat(run("config", "remove", "docs", "--scope", "user").status()).isEqualTo(2);
+    assertThat(run("config", "remove", "docs", "--json").json())
+        .containsEntry("removed", "docs")
+        .containsEntry("scope", "local");
+    assertThat(run("tools", "--server", "docs").err()).contains("No server is named 'docs'");
+  }
+
+  @Test
+  void aCommandIsAddedWithItsOwnOptions() throws IOException {
+    run("config", "add", "a", "-s", "project", "-e", "K=v=w", "--", "npx", "-y", "--json");
+    run("config", "add-json", "b", "{\"command\":\"x\",\"theirs\":1}", "--scope", "project");
+
+    assertThat(Json.parseObject(Files.readString(project.resolve(".mcp.json"))))
+        .containsEntry(
+            "mcpServers",
+            Map.of(
+                "a",
+                Map.of(
+                    "command", "npx", "args", List.of("-y", "--json"), "env", Map.of("K", "v=w")),
+                "b",
+                Map.of("command", "x", "theirs", 1)));
+    assertThat(run("config", "list").out()).containsPattern("a +project +usable +npx -y --json");
+    assertThat(run("config", "add", "c").status()).isEqualTo(2);
+    assertThat(run("config", "add", "--help").out()).contains("${TOKEN}");
+  }
+
+  @Test
+  void aProjectsEntryIsUsedOnlyOnceItIsApproved() throws IOException {
+    write(".mcp.json", Map.of("a", Map.of("url", url), "b", Map.of("url", url)));
+
+    Run refused = run("tools", "--server", "a");
+    assertThat(refused.status()).isEqualTo(2);
+    assertThat(refused.err()).contains("hawser config approve a");
+    assertThat(server.received()).isEmpty();
+
+    run("config", "approve", "a");
+    assertThat(run("tools", "--server", "a"))
+        .matches(used -> used.status() == 0 && used.err().isEmpty());
+    run("config", "reset-approvals");
+    assertThat(typing("\n", "tools", "--server", "a").status()).isEqualTo(2);
+    assertThat(typing("yes\n", "tools", "--server", "a").err())
+        .contains(url, "Use it?")
+        .doesNotContain("'b'");
+    run("config", "approve", "b", "--reject");
+    assertThat(run("config", "list").out())
+        .containsPattern("a +project +usable")
+        .containsPattern("b +project +rejected");
+  }
+
+  @Test
+  void aNamedFileNeedsNoApprovalAndItsOnlyServerNoName() throws IOException {
+    write("one.json", Map.of("a", Map.of("url", url, "headers", Map.of("X-Key", "${input:key}"))));
+    write("two.json", Map.of("a", Map.of("url", url), "b", Map.of("url", url)));
+
+    assertThat(typing("typed\n", "call", "echo", "text=hi", "--config", "one.json").out())
+        .isEqualTo("hi\n");
+    assertThat(server.httpRequests("POST").get(0).headers()).containsEntry("x-key", "typed");
+    assertThat(run("tools", "--config", "one.json").err()).contains("input:key");
+    assertThat(run("tools", "--config", "two.json").err()).contains("--server", "a, b");
+    assertThat(run("tools", "--config", "absent.json").err()).contains("There is no file");
+  }
+
+  @Test
+  void aConfiguredServerIsSignedInToByName() {
+    try (Issuer issuer = new Issuer()) {
+      issuer.guard(server);
+      run("config", "add", "a", "--url", url);
+
+      assertThat(typing("", "status").out()).contains("UNAUTHORIZED");
+      assertThat(run("login", "a").out()).isEqualTo("Signed in to a.\n");
+      assertThat(run("status").out()).containsPattern("a +READY");
+      assertThat(run("logout", "--server", "a").out()).isEqualTo("Signed out of a.\n");
+      assertThat(issuer.signIns).hasSize(1);
+    }
+  }
+
+  @Test
+  void statusExplainsTheThreeOfTwentyThatAreBroken() throws IOException {
+    Map<String, Object> servers =
+        new TreeMap<>(
+            Map.of(
+                "hangs", Map.of("command", List.of("sh", "-c", "cat >/dev/null")),
+                "crashes", Map.of("command", List.of("sh", "-c", "echo out of cheese >&2; exit 7")),
+                "absent", Map.of("command", "no-such-program")));
+    IntStream.range(0, 17).forEach(i -> servers.put("s" + i, Map.of("url", url)));
+    write("many.json", servers);
+
+    Run status = run("status", "--config", "many.json");
+
+    assertThat(status.status()).isZero();
+    assertThat(
+            status
+                .out()
+                .lines()
+                .filter(line -> line.matches("s\\d+ +READY +1 +http +2026-07-28 +5 +-")))
+        .hasSize(17);
+    assertThat(status.out())
+        .containsPattern("absent +FAILED .*no-such-program")
+        .containsPattern("crashes .*7.*out of cheese")
+        .containsPattern("hangs +INITIALIZING .*not ready within");
+  }
+
+  @Test
+  void statusShowsEntriesThatWereNotStarted() throws IOException {
+    write(".mcp.json", Map.of("waiting", Map.of("url", url)));
+    run("config", "add", "unset", "${NOWHERE}");
+    run("config", "add-json", "off", "{\"command\":\"x\",\"disabled\":true}");
+
+    assertThat(run("status").out())
+        .containsPattern("unset +FAILED .*NOWHERE")
+        .containsPattern("off +DISABLED")
+        .containsPattern("waiting +DISABLED .*config approve");
+  }
+
+  private void write(String name, Map<String, Object> servers) throws IOException {
+    Files.writeString(
+        project.resolve(name), Json.write(Map.of("mcpServers", new TreeMap<>(servers))));
+  }
+
+  private Run run(String... arguments) {
+    return Run.of(List.of(arguments), new byte[0], false, environment());
+  }
+
+  private Run typing(String typed, String... arguments) {
+    return Run.of(List.of(arguments), typed.getBytes(UTF_8), true, environment());
+  }
+
+  private Map<String, String> environment() {
+    return Map.of("HOME", home.toString(), "PWD", project.toString());
+  }
+}
