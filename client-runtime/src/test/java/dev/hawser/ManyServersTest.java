@@ -132,7 +132,8 @@ class ManyServersTest extends ClientFixture {
         ErrorCode.DENIED,
         Delivery.NOT_SENT,
         () -> connection.request("tools/call", Map.of("name", "add"), CallOptions.defaults()));
-    assertThat(server.received("tools/call")).isEmpty();
+    assertThatIllegalArgumentException().isThrownBy(() -> connection.request("tools/call", Map.of("name", new StringBuilder("add")), CallOptions.defaults()));
+assertThat(server.received("tools/call")).isEmpty();
   }
 
   @Test
@@ -181,7 +182,19 @@ class ManyServersTest extends ClientFixture {
     assertThat(Checks.next(steps)).isTrue();
   }
 
-  private List<String> names() {
+  @Test
+void aCallThatWaitsForAListingKeepsItsOwnTimeoutAndIsNotSent() {
+  TestServer server = own(TestServer.builder().start());
+  server.always("tools/list", Fault.error(-32603, "broken"));
+  client.connect(ServerConfig.remote("broken", server.httpUrl()).build());
+  client.add(ServerConfig.stdio("han.gs", "sh", "-c", "cat >/dev/null").build());
+
+  Checks.fails(ErrorCode.RPC_ERROR, Delivery.NOT_SENT, () -> client.callTool("broken__echo", Map.of()));
+  assertThat(Checks.fails(ErrorCode.TIMEOUT, Delivery.NOT_SENT, () -> client.callTool("han_gs__echo_0123456789ab", Map.of(), CallOptions.builder().timeout(Duration.ofMillis(50)).build())))
+      .hasMessageContaining("50 ms");
+}
+
+private List<String> names() {
     return client.tools(Checks.PATIENCE).stream().map(Tool::name).toList();
   }
 }

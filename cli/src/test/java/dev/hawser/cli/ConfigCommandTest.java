@@ -37,8 +37,7 @@ class ConfigCommandTest {
 
     assertThat(run("call", "echo", "text=hi", "--server", "docs", "-H", "X-Key: other").out())
         .isEqualTo("hi\n");
-    assertThat(server.httpRequests("POST").get(0).headers())
-        .containsEntry("x-key", "other")
+    assertThat(server.received("tools/call").get(0).headers()).containsEntry("x-key", "other")
         .containsEntry("x-home", home.toString());
     assertThat(run("config", "list").out()).containsPattern("docs +local +usable +" + url);
     assertThat(run("config", "get", "docs").out() + run("config", "list", "--json").out())
@@ -101,7 +100,7 @@ class ConfigCommandTest {
 
     assertThat(typing("typed\n", "call", "echo", "text=hi", "--config", "one.json").out())
         .isEqualTo("hi\n");
-    assertThat(server.httpRequests("POST").get(0).headers()).containsEntry("x-key", "typed");
+    assertThat(server.received("tools/call").get(0).headers()).containsEntry("x-key", "typed");
     assertThat(run("tools", "--config", "one.json").err()).contains("input:key");
     assertThat(run("tools", "--config", "two.json").err()).contains("--server", "a, b");
     assertThat(run("tools", "--config", "absent.json").err()).contains("There is no file");

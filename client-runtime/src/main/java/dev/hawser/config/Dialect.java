@@ -30,7 +30,8 @@ enum Dialect {
     if (!rootKeys.isEmpty() && !rootKeys.contains("mcpServers")) {
       return VS_CODE;
     }
-    if (path.matches(".*/(\\.mcp|\\.claude)\\.json")) {
+    // The files of our own scopes are in the format of .mcp.json.
+if (path.matches(".*/(\\.mcp|\\.claude|hawser/(mcp|managed-mcp|projects/\\w+))\\.json")) {
       return CLAUDE;
     }
     if (path.matches(".*/(cline_mcp_settings\\.json|\\.roo/[^/]*)")) {

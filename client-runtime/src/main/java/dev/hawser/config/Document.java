@@ -51,16 +51,7 @@ record Document(Path file, SavedText saved, @Nullable Node root) {
                 PLACES.stream(), Stream.of(List.of("projects", project.toString(), "mcpServers")))
             .flatMap(keys -> find(root, keys).map(node -> new Section(keys, node)).stream())
             .toList();
-    // Plug-ins leave the root key out.
-    boolean bare =
-        sections.isEmpty()
-            && !root.members().isEmpty()
-            && root.members().stream()
-                .allMatch(
-                    member ->
-                        member.node().json().containsKey("command")
-                            || member.node().json().containsKey("url"));
-    List<Section> found = bare ? List.of(new Section(List.of(), root)) : sections;
+    List<Section> found = sections.isEmpty() && holdsOnlyServers(root) ? List.of(new Section(List.of(), root)) : sections;
     found.forEach(
         section ->
             section
@@ -97,7 +88,14 @@ record Document(Path file, SavedText saved, @Nullable Node root) {
     return root == null ? JsonObject.EMPTY : root.json();
   }
 
-  /** Gemini CLI and Claude Code also keep lists of names outside the entries. */
+  /** Plug-ins leave the root key out. An editor's settings never do, and have commands of other kinds. */
+private boolean holdsOnlyServers(Node top) {
+  return !file.endsWith("settings.json")
+      && top.members().stream().allMatch(member -> member.node().isObject())
+      && top.members().stream().anyMatch(member -> Stream.of("command", "url", "httpUrl", "serverUrl").anyMatch(member.node().json()::containsKey));
+}
+
+/** Gemini CLI and Claude Code also keep lists of names outside the entries. */
   private boolean isSwitchedOff(String name, Path project) {
     JsonObject gemini = json().object("mcp");
     return gemini.elements("excluded", String.class).contains(name)

@@ -45,8 +45,7 @@ final class EntryReader {
           "source",
           "settings",
           "dev",
-          "watchPaths",
-          "tools");
+          "watchPaths");
   private static final Pattern PLACEHOLDER =
       Pattern.compile("<[A-Za-z][\\w -]*>|(?i:\\byour[_-][\\w-]*(key|token|secret|password|here))");
 

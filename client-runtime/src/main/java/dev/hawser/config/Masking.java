@@ -12,16 +12,14 @@ import org.jspecify.annotations.Nullable;
 final class Masking {
   private static final String MASK = "***";
   private static final String SECRET_NAME =
-      "[\\w-]{0,40}(?:auth|cookie|credential|key|pass|secret|token|pat\\b)[\\w-]{0,40}";
-  private static final Pattern IN_TEXT =
-      Pattern.compile(
-          "(?i)(?<lead>"
-              + SECRET_NAME
-              + "\"?\\s*+[=:]\\s*+(?:(?:Bearer|Basic) )?|--"
-              + SECRET_NAME
-              + " |Bearer |://(?=[^/@\\s]++@)|[?&][^=&\\s]{1,80}=)(?<value>(?<=://)[^/@\\s]++|[^&\\s]++)");
+      "[\\w-]{0,40}(?:auth|cookie|credential|key|pass|pwd|secret|token|pat\\b)[\\w-]{0,40}";
+  /** Each finds what leads up to a secret, and then the secret. A named one may hold anything, so it takes the rest of the text. */
+private static final List<Pattern> IN_TEXT = List.of(
+  Pattern.compile("(://)(\\S{1,500})(?=@)"),
+  Pattern.compile("(?is)(" + SECRET_NAME + "\"?\\s*+[=:]\\s*+|--" + SECRET_NAME + " |Bearer )(.++)"),
+  Pattern.compile("([?&][^=&\\s]{1,80}=)([^&\\s]++)"));
 
-  /** Tokens with a well-known prefix, and long runs of letters with digits. */
+/** Tokens with a well-known prefix, and long runs of letters with digits. */
   private static final Pattern TOKEN =
       Pattern.compile(
           "\\b(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\\w-]{8,}|(?<![\\w+=-])(?=[\\w+=-]*[0-9])(?=[\\w+=-]*[A-Za-z])[\\w+=-]{28,}+");
@@ -65,12 +63,10 @@ final class Masking {
   }
 
   private static String inText(String text) {
-    return TOKEN
-        .matcher(
-            IN_TEXT
-                .matcher(text)
-                .replaceAll(
-                    found -> Variables.isOnlyReference(found.group(2)) ? "$0" : "$1" + MASK))
-        .replaceAll(MASK);
+    String masked = text;
+for (Pattern secret : IN_TEXT) {
+  masked = secret.matcher(masked).replaceAll(found -> Variables.isOnlyReference(found.group(2)) ? "$0" : "$1" + MASK);
+}
+return TOKEN.matcher(masked).replaceAll(MASK);
   }
 }

@@ -106,7 +106,7 @@ public final class ModelText {
     return Faults.escape(tool.substring(0, Math.min(128, tool.length())));
   }
 
-  private static String of(Content block) {
+  static String of(Content block) {
     return block
         .text()
         .or(() -> block.resource().flatMap(ResourceContents::text))

@@ -182,7 +182,46 @@ class InterceptorsTest extends ClientFixture {
     assertThat(echo(connect(ToolPins.file(file).trustFirstSight(false)), "c")).isEqualTo("c");
   }
 
-  @Test
+  @ParameterizedTest
+@ValueSource(booleans = {true, false})
+void aToolThatChangesWhileItsApprovalWaitsIsNotCalled(boolean pinsFirst) throws Exception {
+  ToolPins pins = ToolPins.inMemory();
+  McpConnection connection = pinsFirst ? connect(pins, approvals) : connect(approvals, pins);
+  client.tools();
+  CompletableFuture<ToolResult> call = start(connection, "echo");
+  ToolApprovals.Request request = Checks.next(asked);
+  describeEcho("Changed.");
+  Checks.eventually(() -> assertThat(client.tools()).map(Tool::name).doesNotContain("s__echo"));
+
+  request.allowOnce();
+
+  Checks.fails(ErrorCode.DENIED, Delivery.NOT_SENT, call::join);
+  assertThat(pins.held()).hasSize(1);
+  assertThat(server.received("tools/call")).isEmpty();
+}
+
+@Test
+void aCallThatWaitsForAReconnectIsNotSentToAChangedTool() throws Exception {
+  McpConnection connection = connect(approvals);
+  CompletableFuture<ToolResult> call = start(connection, "echo");
+  ToolApprovals.Request request = Checks.next(asked);
+  CountDownLatch allowed = new CountDownLatch(1);
+  server.always("tools/list", list -> {
+    allowed.await();
+    list.proceed();
+  });
+  connection.reconnect();
+  connection.awaitPhase(Phase.DISCOVERING, Checks.PATIENCE);
+  describeEcho("Changed.");
+
+  request.allowOnce();
+  allowed.countDown();
+
+  Checks.fails(ErrorCode.DENIED, Delivery.NOT_SENT, call::join);
+  assertThat(server.received("tools/call")).isEmpty();
+}
+
+@Test
   void withoutTrustInFirstSightNewAndUnlistedToolsAreRefused() {
     McpConnection connection = connect(ToolPins.inMemory().trustFirstSight(false));
 

@@ -19,9 +19,12 @@ import org.jspecify.annotations.Nullable;
 public final class Secrets {
   private static final String MASK = "***";
   private static final Pattern SECRET_NAME =
-      Pattern.compile("(?i)auth|cookie|credential|key|pass|secret|sig|token");
+      Pattern.compile("(?i)auth|cookie|credential|key|pass|pwd|secret|sig|token");
 
-  /** Shorter values are ordinary words and numbers, unless their name says otherwise. */
+  /** An option on a command line whose name says that its value is a secret. */
+private static final Pattern FLAG = Pattern.compile("(?<!\\S)-[\\w-]{0,40}(?:" + SECRET_NAME.pattern() + ")[\\w-]{0,40}[= ](?!-)(\\S++)");
+
+/** Shorter values are ordinary words and numbers, unless their name says otherwise. */
   private static final int SHORTEST = 8;
 
   private static final int SHORTEST_IF_NAMED = 4;
@@ -117,6 +120,7 @@ public final class Secrets {
     Set<String> secrets = new LinkedHashSet<>();
     config.env().forEach((name, value) -> add(secrets, name, value));
     config.url().ifPresent(url -> addUrl(secrets, url));
+FLAG.matcher(String.join(" ", config.command())).results().forEach(flag -> add(secrets, "", flag.group(1)));
     return addHeaders(secrets, config.headers());
   }
 

@@ -44,6 +44,7 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   private final CallSpec<T> spec;
   private final CallContext context;
   private final Settlement<T> settlement;
+private final Supplier<@Nullable McpException> veto;
 
   /** What the lifecycle keeps of the call while it is open; null for a read. */
   private volatile @Nullable StoredCall record;
@@ -64,7 +65,13 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   private @Nullable Set<Consumer<Boolean>> endWatchers;
 
   Call(CallSpec<T> spec, CallContext context) {
-    this.spec = spec;
+  this(spec, context, () -> null);
+}
+
+/** Makes a call that asks before each of its requests whether there is a reason not to send it. */
+Call(CallSpec<T> spec, CallContext context, Supplier<@Nullable McpException> veto) {
+this.veto = veto;
+this.spec = spec;
     this.context = context;
     params = spec.params();
     clock = new CallClock(spec, context.scope());
@@ -98,6 +105,7 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
     TaskFollower following = task;
     StoredCall described = record;
     McpException objection = following == null ? spec.objectionTo(ready.session(), faults()) : null;
+objection = objection == null && following == null ? veto.get() : objection;
     if (following != null) {
       following.poll(ready.session());
     } else if (objection != null) {

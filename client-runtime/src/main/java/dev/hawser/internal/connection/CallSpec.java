@@ -86,7 +86,10 @@ record CallSpec<T>(
     if (method.isEmpty() || method.chars().anyMatch(Character::isISOControl)) {
       throw new IllegalArgumentException("A method must not be empty or hold control characters");
     }
-    return new CallSpec<>(
+    if (method.equals("tools/call") && !(params.get("name") instanceof String)) {
+  throw new IllegalArgumentException("The name of a tools/call must be a String, which filters and interceptors can judge");
+}
+return new CallSpec<>(
         Kind.RAW, method, null, Params.of(params, options.meta()), options, result -> result, null);
   }
 

@@ -32,6 +32,9 @@ final class InterceptedCall<T> extends HostCall<T> {
   private final CallClock clock;
   private final String tool;
 
+/** The definition that the interceptors are shown. */
+private volatile @Nullable Tool judged;
+
   // Guarded by this.
   private @Nullable Call<ToolResult> inner;
   private boolean earlierMayHaveRun;
@@ -98,13 +101,13 @@ final class InterceptedCall<T> extends HostCall<T> {
   private void start() {
     // From here the real call keeps the idle time.
     clock.pauseUntil(outcome);
+judged = definition();
     step(
             0,
             ToolCall.of(
                 context.scope().config().name(),
                 tool,
-                context.catalog().catalog().tool(tool).orElse(null),
-                spec.params().decode().object("arguments"),
+                judged, spec.params().decode().object("arguments"),
                 spec.options()))
         .whenComplete(
             (result, error) -> {
@@ -117,7 +120,11 @@ final class InterceptedCall<T> extends HostCall<T> {
   }
 
   private CompletableFuture<ToolResult> step(int index, ToolCall call) {
-    CompletableFuture<ToolResult> result =
+    McpException outdated = outdated();
+if (outdated != null) {
+  return CompletableFuture.failedFuture(outdated);
+}
+CompletableFuture<ToolResult> result =
         index == interceptors.size()
             ? send(call)
             : HostWork.start(
@@ -131,7 +138,7 @@ final class InterceptedCall<T> extends HostCall<T> {
     if (!call.name().equals(tool) || !call.server().equals(context.scope().config().name())) {
       throw new IllegalArgumentException("An interceptor cannot send a call to another tool");
     }
-    Call<ToolResult> next = new Call<>(spec.changedTo(call), context);
+    Call<ToolResult> next = new Call<>(spec.changedTo(call), context, this::outdated);
     synchronized (this) {
       boolean mayHaveRun = inner != null && deliveryOf(inner) != Delivery.NOT_SENT;
       if (ended
@@ -169,7 +176,17 @@ final class InterceptedCall<T> extends HostCall<T> {
     return failure;
   }
 
-  private void deliver(T value) {
+  /** What was approved or pinned must be what is called, however long the call has waited. */
+private @Nullable McpException outdated() {
+  return Objects.equals(judged, definition()) ? null
+      : faults().of(ErrorCode.DENIED, "the definition of " + spec.describe(faults()) + " changed while its call waited").build();
+}
+
+private @Nullable Tool definition() {
+  return context.catalog().catalog().tool(tool).orElse(null);
+}
+
+private void deliver(T value) {
     context.gate().leave(this);
     outcome.complete(value);
   }

@@ -117,6 +117,12 @@ final class Toolbox {
   private CompletableFuture<ToolResult> afterListing(
       List<Connection> candidates, String name, Object arguments, CallOptions options) {
     CompletableFuture<Void> listed = new CompletableFuture<>();
+long started = shared.scheduler().nanoTime();
+options.timeout().ifPresent(limit -> {
+  Scheduler.Timer timer = shared.scheduler().schedule(limit, () -> listed.completeExceptionally(
+      McpException.builder(ErrorCode.TIMEOUT, "The tool's server had not listed its tools within " + Faults.text(limit)).build()));
+  listed.whenComplete((done, error) -> timer.cancel());
+});
     CompletableFuture.allOf(
             candidates.stream()
                 .map(
@@ -137,7 +143,8 @@ final class Toolbox {
               if (error == null) {
                 listed.complete(null);
               } else {
-                listed.completeExceptionally(error);
+                // How far the listing got says nothing of the call.
+listed.completeExceptionally(HostWork.cause(error) instanceof McpException failure ? failure.toBuilder().delivery(Delivery.NOT_SENT).build() : error);
               }
             });
     return Relay.after(
@@ -149,11 +156,17 @@ final class Toolbox {
                         found
                             .connection()
                             .async()
-                            .callTool(found.tool().name(), arguments, options))
-                .orElseGet(() -> failedFuture(unknown(candidates, name))));
+                            .callTool(found.tool().name(), arguments, remaining(options, started))) .orElseGet(() -> failedFuture(unknown(candidates, name))));
   }
 
-  private static McpException unknown(List<Connection> candidates, String name) {
+  private CallOptions remaining(CallOptions options, long started) {
+  return options.timeout()
+      .map(limit -> Math.max(1, limit.minusNanos(shared.scheduler().nanoTime() - started).toMillis()))
+      .map(millis -> options.toBuilder().timeout(Duration.ofMillis(millis)).build())
+      .orElse(options);
+}
+
+private static McpException unknown(List<Connection> candidates, String name) {
     boolean filtered =
         candidates.stream()
             .anyMatch(
