@@ -22,7 +22,9 @@ import dev.hawser.internal.transport.TransportFactory;
 import dev.hawser.internal.transport.net.Link;
 import dev.hawser.internal.transport.net.Network;
 import dev.hawser.internal.transport.net.RawHttp;
+import dev.hawser.internal.wire.JsonReader;
 import dev.hawser.internal.wire.Message;
+import dev.hawser.internal.wire.MessageDecoder;
 import dev.hawser.internal.wire.Params;
 import dev.hawser.lifecycle.internal.Scheduler;
 import java.net.URI;
@@ -95,6 +97,22 @@ public final class RawAccess implements AutoCloseable {
   /** Returns the time, which stands still during a sign-in. */
   public long nanoTime() {
     return patient.nanoTime();
+  }
+
+  /**
+   * Reads a server's text under its limits, and returns null if it is not JSON. Safe for any
+   * thread.
+   *
+   * @throws McpException {@code LIMIT_EXCEEDED}
+   */
+  public @Nullable Object parse(ServerConfig target, byte[] text) {
+    // The decoder enforces the limits, but forgives what the suite must see.
+    new MessageDecoder(target.limits(), faults).decode(text, 0, text.length);
+    try {
+      return JsonReader.parse(text);
+    } catch (IllegalArgumentException notJson) {
+      return null;
+    }
   }
 
   public String mask(String text) {
