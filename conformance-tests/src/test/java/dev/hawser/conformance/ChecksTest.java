@@ -1,5 +1,7 @@
 package dev.hawser.conformance;
 
+import static dev.hawser.conformance.Defect.handshake;
+import static dev.hawser.conformance.Defect.stateless;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hawser.api.ServerConfig;
@@ -9,6 +11,10 @@ import dev.hawser.conformance.report.CheckResult;
 import dev.hawser.conformance.report.Report;
 import dev.hawser.conformance.report.Status;
 import dev.hawser.fixture.ClientFixture;
+import dev.hawser.testkit.Exchange;
+import dev.hawser.testkit.Fault;
+import dev.hawser.testkit.HttpAnswer;
+import dev.hawser.testkit.Received;
 import dev.hawser.testkit.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,13 +23,20 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every check passes on the clean testkit server, and fails on one with its defect. */
 class ChecksTest extends ClientFixture {
+  private static final String DRAFT_4 =
+      "{'name':'a','inputSchema':{'properties':{'b':{'minimum':0,'exclusiveMinimum':true}}}}";
+  private static final Predicate<Received> LATER_PAGE =
+      request -> request.params().containsKey("cursor");
+
   static Stream<Defect> defects() {
     return Stream.concat(MessageDefects.ALL.stream(), TransportDefects.ALL.stream());
   }
@@ -53,6 +66,128 @@ class ChecksTest extends ClientFixture {
         .singleElement()
         .satisfies(
             result -> assertThat(result.status()).as(result.message()).isEqualTo(Status.FAILED));
+  }
+
+  static Stream<Arguments> allowed() {
+    return Stream.of(
+        passed(
+            handshake(
+                    "messages.json-rpc",
+                    p ->
+                        p.server.interceptAlways(
+                            "prompts/list", HttpAnswer.status(200).body("text/plain", "OK")))
+                .over(TransportKind.SSE)),
+        passed(
+            handshake(
+                    "sse.endpoint",
+                    p ->
+                        p.tampered().onChunk =
+                            chunk ->
+                                chunk.replace(
+                                    "event: endpoint", "event: hello\ndata: hi\n\nevent: endpoint"))
+                .over(TransportKind.SSE)),
+        passed(handshake("tools.valid-schemas", p -> p.tool(DRAFT_4)).in("2025-06-18")),
+        skipped(
+            handshake(
+                    "calls.answered",
+                    p -> p.server.interceptAlways("tools/call", events("id: 1\ndata: \n\n")))
+                .http(),
+            "resume"),
+        skipped(
+            handshake(
+                    "tools.list",
+                    p -> p.server.interceptAlways("tools/list", HttpAnswer.status(429)))
+                .http(),
+            "rate"),
+        skipped(
+            handshake(
+                    "http.origin",
+                    p ->
+                        p.intercept(
+                            request -> request.headers().containsKey("origin"),
+                            HttpAnswer.status(429)))
+                .http(),
+            "rate"),
+        skipped(
+            handshake(
+                    "robustness.malformed",
+                    p -> p.server.interceptAlways("ping", HttpAnswer.status(429)))
+                .http(),
+            "rate"),
+        skipped(
+            handshake(
+                    "auth.invalid-token", p -> p.intercept(request -> true, HttpAnswer.status(403)))
+                .http(),
+            "no sign of OAuth"),
+        skipped(
+            handshake("completion.unknown-prompt", p -> {}).declaring("{'completions':{}}"),
+            "prompts"));
+  }
+
+  static Stream<Arguments> easilyMissed() {
+    HttpAnswer broken = HttpAnswer.status(502).body("text/html", "<h1>Bad Gateway</h1>");
+    return Stream.of(
+        failed(handshake("tools.valid-schemas", p -> p.tool(DRAFT_4)), "is not valid"),
+        failed(
+            handshake(
+                    "calls.answered",
+                    p -> p.server.interceptAlways("tools/call", events(": bye\n\n")))
+                .http(),
+            "no answer"),
+        failed(
+            handshake("calls.answered", p -> p.server.interceptAlways("tools/call", broken)).http(),
+            "HTTP 502"),
+        failed(
+            handshake(
+                    "messages.all-answered", p -> p.server.interceptAlways("prompts/list", broken))
+                .http(),
+            "HTTP 502"),
+        failed(
+            handshake(
+                    "jsonrpc.unknown-method",
+                    p -> p.server.interceptAlways("hawser/hawser-check-no-such-thing", broken))
+                .http(),
+            "HTTP 502"),
+        failed(
+            handshake(
+                "cancellation.stops",
+                p -> p.server.always("tools/call", ChecksTest::dieIfCancelled)),
+            "no answer to ping"),
+        failed(
+            handshake("negotiation.answers-probe", p -> p.answer("server/discover", "{}")),
+            "a result"),
+        failed(
+            handshake(
+                "tools.list", p -> p.when("tools/list", LATER_PAGE, page -> page.reply(Map.of()))),
+            "tools is missing"),
+        skipped(
+            stateless("headers.encoded-name", p -> p.tampered().onRequest = (headers, body) -> headers.set("mcp-name", "hawser-check-no-such-thing"))
+                .http(),
+            "does not refuse"),
+        skipped(
+            handshake("pagination.no-overlap", ChecksTest::refuseLaterPages)
+                .declaring("{'tools':{}}"),
+            "no second page"),
+        skipped(
+            stateless("caching.one-scope", ChecksTest::refuseLaterPages).declaring("{'tools':{}}"),
+            "no second page"),
+        skipped(
+            stateless("headers.name", p -> p.tool("{'name':'hawser-check-no-such-thing'}"))
+                .http()
+                .declaring("{'tools':{}}"),
+            "it lists the name"));
+  }
+
+  @ParameterizedTest
+  @MethodSource({"allowed", "easilyMissed"})
+  void judgesABorderlineServer(Defect quirk, Status status, String message) {
+    Conformance suite =
+        own(quirk.start()).suite().only(quirk.check()).timeout(Duration.ofSeconds(2));
+
+    CheckResult result = suite.run().results().get(0);
+
+    assertThat(result.status()).as(result.message()).isEqualTo(status);
+    assertThat(result.message()).contains(message);
   }
 
   @Test
@@ -89,5 +224,34 @@ class ChecksTest extends ClientFixture {
                 .map(CheckResult::check)
                 .distinct())
         .containsExactlyInAnyOrderElementsOf(Conformance.checks());
+  }
+
+  private static Arguments passed(Defect quirk) {
+    return Arguments.of(quirk, Status.PASSED, "");
+  }
+
+  private static Arguments skipped(Defect quirk, String reason) {
+    return Arguments.of(quirk, Status.SKIPPED, reason);
+  }
+
+  private static Arguments failed(Defect quirk, String complaint) {
+    return Arguments.of(quirk, Status.FAILED, complaint);
+  }
+
+  private static HttpAnswer events(String text) {
+    return HttpAnswer.status(200).body("text/event-stream", text);
+  }
+
+  private static void refuseLaterPages(Patient patient) {
+    patient.when("tools/list", LATER_PAGE, Fault.error(-32602, "no"));
+  }
+
+  private static void dieIfCancelled(Exchange call) throws Exception {
+    call.progress(1, 2, "");
+    if (call.awaitCancellation(Duration.ofMillis(600))) {
+      call.cut();
+    } else {
+      call.proceed();
+    }
   }
 }

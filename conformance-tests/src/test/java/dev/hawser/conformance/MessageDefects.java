@@ -205,11 +205,12 @@ final class MessageDefects {
           stateless("negotiation.unsupported-version", p -> p.answer("tools/list", "{'tools':[]}")),
           stateless("negotiation.every-request", p -> p.answer("tools/list", "{'tools':[]}")),
           handshake(
-              "negotiation.another-client",
-              p -> {
-                p.server.once("initialize", Exchange::proceed);
-                p.refuse("initialize", -32600);
-              }),
+                  "negotiation.another-client",
+                  p -> {
+                    p.server.once("initialize", Exchange::proceed);
+                    p.refuse("initialize", -32600);
+                  })
+              .http(),
           stateless("negotiation.required-meta", p -> p.edit("tools/list", "-32602", "-32603")),
           stateless(
               "negotiation.no-prior-request",

@@ -9,25 +9,33 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.hawser.Json;
 import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
+import dev.hawser.api.Limits;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
+import dev.hawser.api.WireListener;
 import dev.hawser.conformance.report.CheckResult;
 import dev.hawser.conformance.report.Report;
 import dev.hawser.conformance.report.Status;
 import dev.hawser.fixture.ClientFixture;
 import dev.hawser.lifecycle.internal.Programs;
+import dev.hawser.testkit.Exchange;
 import dev.hawser.testkit.Fault;
+import dev.hawser.testkit.HttpAnswer;
 import dev.hawser.testkit.TestServer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.opentest4j.TestAbortedException;
 import org.w3c.dom.Document;
@@ -99,6 +107,108 @@ class SuiteTest extends ClientFixture {
     assertThat(report.count(Status.PASSED)).isZero();
     assertThat(result(report, "lifecycle.opens").message())
         .contains("exited with code 3", "broken");
+  }
+
+  @Test
+  void streamsThatStayOpenFailOnlyTheirOwnCheck() {
+    Patient patient = own(new Patient(TestServer.builder(), TransportKind.HTTP));
+    patient.tampered().endsStreams = false;
+
+    assertThat(failures(patient.suite().timeout(Duration.ofSeconds(2)).run()))
+        .containsExactly("http.stream-ends");
+  }
+
+  @Test
+  void aServerThatHasMovedIsFollowed() {
+    TestServer server = own(TestServer.builder().start());
+    server.interceptOnce(
+        "initialize", HttpAnswer.status(301).header("location", server.httpUrl() + "?moved"));
+
+    Report report =
+        Conformance.of(ServerConfig.remote("mine", server.httpUrl()).build())
+            .only("lifecycle.opens")
+            .run();
+
+    assertThat(report.revisions()).contains(ProtocolVersion.V2025_11_25);
+  }
+
+  @Test
+  void silenceThatALesserCheckProvokedFailsNoMust() {
+    Patient large =
+        own(new Patient(TestServer.builder().revisions("2025-11-25"), TransportKind.WEBSOCKET));
+    large.when("ping", request -> request.params().containsKey("_meta"), Fault.cut());
+    Patient single =
+        own(new Patient(TestServer.builder().revisions("2025-11-25"), TransportKind.HTTP));
+    single.server.once("initialize", Exchange::proceed);
+    single.server.always("initialize", Fault.cut());
+
+    assertThat(failures(large.suite().only("robustness").only("messages").run()))
+        .containsExactly("robustness.large-request");
+    assertThat(failures(single.suite().only("negotiation").only("messages").run()))
+        .containsExactly("negotiation.another-client");
+  }
+
+  @ParameterizedTest
+  @EnumSource(TransportKind.class)
+  void aReplyOverTheClientsLimitsIsSkippedAndNotSilence(TransportKind transport) {
+    TestServer server = own(TestServer.builder().revisions("2025-11-25").start());
+    server.always(
+        "resources/list", list -> list.reply(Map.of("resources", Collections.nCopies(2000, 1))));
+    server.always("prompts/list", list -> list.reply(Map.of("prompts", "x".repeat(100_000))));
+    ServerConfig.Builder config =
+        switch (transport) {
+          case STDIO -> ServerConfig.stdio("mine", server.command());
+          case HTTP -> ServerConfig.remote("mine", server.httpUrl());
+          case SSE -> ServerConfig.remote("mine", server.sseUrl());
+          case WEBSOCKET -> ServerConfig.remote("mine", server.webSocketUrl());
+        };
+    config.limits(Limits.builder().maxJsonValues(1000).maxMessageBytes(50_000).build());
+
+    Report report =
+        Conformance.of(config.build()).only("*.list").only("messages.all-answered").run();
+
+    assertThat(failures(report)).isEmpty();
+    assertThat(result(report, "resources.list").message()).contains("maxJsonValues");
+    assertThat(result(report, "prompts.list").message()).contains("maxMessageBytes");
+  }
+
+  @Test
+  void aRefusedSecondSocketCostsOnlyItsEra() {
+    Patient patient = own(new Patient(TestServer.builder(), TransportKind.WEBSOCKET));
+    AtomicInteger upgrades = new AtomicInteger();
+    patient.intercept(
+        request -> request.method().equals("GET") && upgrades.incrementAndGet() == 2,
+        HttpAnswer.status(409));
+
+    Report report = patient.suite().only("tools.list").only("negotiation.answers-probe").run();
+
+    assertThat(report.revisions()).containsExactly(ProtocolVersion.V2025_11_25);
+    assertThat(report.results())
+        .extracting(CheckResult::status)
+        .containsExactly(Status.PASSED, Status.SKIPPED);
+  }
+
+  @Test
+  void anUnexpectedExceptionCostsOnlyItsCheck() {
+    Patient patient = own(new Patient(TestServer.builder(), TransportKind.WEBSOCKET));
+    WireListener broken =
+        new WireListener() {
+          @Override
+          public void onSent(String server, String text) {
+            if (text.contains("tools/list")) {
+              throw new IllegalStateException("broken");
+            }
+          }
+
+          @Override
+          public void onReceived(String server, String text) {}
+        };
+
+    Report report = patient.suite().only("*.list").wireListener(broken).run();
+
+    assertThat(result(report, "tools.list").status()).isEqualTo(Status.SKIPPED);
+    assertThat(result(report, "tools.list").message()).startsWith("internal error");
+    assertThat(result(report, "prompts.list").status()).isEqualTo(Status.PASSED);
   }
 
   @Test
@@ -179,6 +289,13 @@ class SuiteTest extends ClientFixture {
     assertThatCode(tests.get(1).getExecutable()::execute).doesNotThrowAnyException();
     assertThatThrownBy(tests.get(2).getExecutable()::execute)
         .isInstanceOf(TestAbortedException.class);
+  }
+
+  private static List<String> failures(Report report) {
+    return report.results().stream()
+        .filter(result -> result.status() == Status.FAILED)
+        .map(result -> result.check().id())
+        .toList();
   }
 
   private static CheckResult result(Report report, String id) {

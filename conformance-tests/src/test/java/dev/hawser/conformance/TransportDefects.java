@@ -126,10 +126,10 @@ final class TransportDefects {
           handshake(
                   "sse.endpoint",
                   p ->
-                      p.tampered().onChunk =
-                          chunk ->
-                              chunk.replace(
-                                  "event: endpoint", "event: hello\ndata: hi\n\nevent: endpoint"))
+                      p.server.interceptAlways(
+                          "GET",
+                          HttpAnswer.status(200)
+                              .body("text/event-stream", "event: hello\ndata: hi\n\n")))
               .over(TransportKind.SSE),
           handshake(
                   "sse.message-events",

@@ -186,6 +186,7 @@ public final class Conversation {
       if (message.status() == 0) {
         throw silence(message, nextTimeout);
       }
+      message.skipIfThrottled();
     }
     return message;
   }
@@ -194,20 +195,54 @@ public final class Conversation {
     return await(request, nextTimeout);
   }
 
-  /** Waits for the reply, and fails the check if none comes. */
+  /**
+   * Waits for the reply to a request that is odd on purpose. Silence fails this check, and is not
+   * held against the server's answers to ordinary requests.
+   */
+  public Reply awaitProvoked(Sent request) {
+    try {
+      return await(request);
+    } finally {
+      request.unanswered = null;
+    }
+  }
+
+  /**
+   * Waits for the reply, and fails the check if none comes. An HTTP refusal stands for one, and a
+   * bare 5xx does not.
+   */
   public Reply await(Sent request, Duration patience) {
-    line.inbox.await(
-        () ->
-            replyTo(request) != null
-                || (request.hasEnded() && (overHttp || request.status() / 100 != 2)),
-        patience);
+    line.inbox.await(() -> hasOutcome(request), patience);
+    request.skipIfThrottled();
     Frame reply = replyTo(request);
-    if (reply == null && request.status() < 300) {
+    if (reply == null && (request.status() < 300 || request.status() >= 500)) {
+      Verdict.skipUnless(
+          !expectsPolling(request),
+          "it closed the stream for the client to resume, which the suite does not do");
       request.unanswered = silence(request, patience);
       throw request.unanswered;
     }
     nextTimeout = timeout;
     return new Reply(request, reply);
+  }
+
+  /** Returns whether the server closed a stream that it had made resumable, and did not die. */
+  private boolean expectsPolling(Sent request) {
+    if (!overHttp || revision.isStateless() || !request.isPrimed() || !request.hasEnded()) {
+      return false;
+    }
+    if (request.failure() == null) {
+      return true;
+    }
+    Sent next = send(ping());
+    line.inbox.await(() -> next.status() != 0 || next.hasEnded(), timeout);
+    return next.status() / 100 == 2;
+  }
+
+  /** Returns whether the reply has come, or the end of the response that should have held it. */
+  public boolean hasOutcome(Sent request) {
+    return replyTo(request) != null
+        || (request.hasEnded() && (overHttp || request.status() / 100 != 2));
   }
 
   public @Nullable Frame replyTo(Sent request) {
@@ -260,14 +295,17 @@ public final class Conversation {
 
   private Verdict silence(Sent request, Duration waited) {
     spoiled = true;
+    line.inbox.skipIfOverLimit();
     McpException failure = request.failure();
     if (failure != null && failure.delivery() == Delivery.NOT_SENT && request.status() == 0) {
       throw Verdict.skipped("the request could not be sent: " + Line.describe(failure));
     }
     String why =
-        request.hasEnded() && (overHttp || request.failure() != null)
-            ? Line.describe(request.failure())
-            : line.inbox.lost().orElse("nothing came within " + waited.toMillis() + " ms");
+        request.status() >= 500
+            ? "HTTP " + request.status() + " came, with no JSON-RPC reply"
+            : request.hasEnded() && (overHttp || request.failure() != null)
+                ? Line.describe(request.failure())
+                : line.inbox.lost().orElse("nothing came within " + waited.toMillis() + " ms");
     String last =
         (overHttp ? request.frames() : line.inbox.frames())
             .stream()
@@ -284,7 +322,7 @@ public final class Conversation {
             + ": "
             + why,
         request.describe(),
-        request.describeResponse(last));
+        request.describeResponse(request.status() >= 500 ? request.body() : last));
   }
 
   private void answerServer(Frame request) {

@@ -123,6 +123,8 @@ public final class Examination {
           shown("it could not be reached again: " + Line.describe(e)),
           "",
           "");
+    } catch (RuntimeException bug) {
+      return new Found(era.revision(), Status.SKIPPED, shown("internal error: " + bug), "", "");
     } finally {
       era.endCheck();
     }

@@ -2,6 +2,7 @@ package dev.hawser.conformance.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hawser.api.TransportKind;
 import dev.hawser.api.internal.JsonObject;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +48,10 @@ public record Frame(
     return carrier == null
         || json.containsKey("jsonrpc")
         || (carrier.status() == 200
-            && (event.equals("message") || (event.isEmpty() && carrier.id() != null)));
+            && (event.equals("message")
+                || (event.isEmpty()
+                    && carrier.id() != null
+                    && inbox.transport == TransportKind.HTTP)));
   }
 
   /**

@@ -6,9 +6,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
+import dev.hawser.api.TransportKind;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
-import dev.hawser.internal.wire.JsonReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +27,17 @@ import org.jspecify.annotations.Nullable;
 public final class Inbox {
   private static final int MAX_FRAMES = 20_000;
 
+  private static final String TOO_MUCH = "it sent more than the suite keeps";
+
+  final TransportKind transport;
   private final Budget budget;
+  private final Function<byte[], @Nullable Object> parser;
   private final BiConsumer<Boolean, String> trace;
   private final List<Sent> sent = new ArrayList<>();
   private final List<Frame> frames = new ArrayList<>();
   private Consumer<Frame> onRequest = frame -> {};
   private @Nullable String lost;
+  private boolean overLimit;
   private int seen;
 
   /** The time, and the memory, that the inboxes of one era share. */
@@ -40,9 +46,16 @@ public final class Inbox {
   /**
    * Makes an inbox.
    *
+   * @param parser gives null for what is not JSON, and throws for what is over a limit
    * @param trace hears each text, and whether it was outbound
    */
-  Inbox(Budget budget, BiConsumer<Boolean, String> trace) {
+  Inbox(
+      TransportKind transport,
+      Budget budget,
+      Function<byte[], @Nullable Object> parser,
+      BiConsumer<Boolean, String> trace) {
+    this.transport = transport;
+    this.parser = parser;
     this.budget = budget;
     this.trace = trace;
   }
@@ -75,15 +88,39 @@ public final class Inbox {
     change(() -> lost = requireNonNullElse(lost, why));
   }
 
+  /**
+   * Notes that nothing more will be read, for a limit of the suite's and no fault of the server's.
+   */
+  synchronized void overflow(String why) {
+    overLimit |= lost == null;
+    lose(why);
+  }
+
+  /** Skips the check if what it waited for may have been lost to a limit of the suite's. */
+  public synchronized void skipIfOverLimit() {
+    Verdict.skipUnless(!overLimit, "the suite stopped reading: " + lost);
+  }
+
   synchronized void change(Runnable change) {
     change.run();
     notifyAll();
   }
 
   void receive(String event, byte[] bytes, @Nullable Sent carrier, Consumer<Frame> alsoTo) {
+    if (budget.bytesLeft().get() < bytes.length) {
+      overflow(TOO_MUCH);
+      return;
+    }
     String text = new String(bytes, UTF_8);
-    boolean utf8 = Arrays.equals(text.getBytes(UTF_8), bytes);
-    Object value = parse(text);
+    byte[] encoded = text.getBytes(UTF_8);
+    boolean utf8 = Arrays.equals(encoded, bytes);
+    Object value;
+    try {
+      value = parser.apply(encoded);
+    } catch (McpException limit) {
+      overflow(Line.describe(limit));
+      return;
+    }
     List<?> messages =
         value instanceof List<?> batch
                 && !batch.isEmpty()
@@ -94,7 +131,7 @@ public final class Inbox {
     change(
         () -> {
           if (frames.size() + messages.size() > MAX_FRAMES || budget.bytesLeft().get() < weight) {
-            lose("it sent more than the suite keeps");
+            overflow(TOO_MUCH);
             return;
           }
           budget.bytesLeft().addAndGet(-weight);
@@ -147,14 +184,6 @@ public final class Inbox {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw McpException.builder(ErrorCode.CANCELLED, "The checks were interrupted").build();
-    }
-  }
-
-  private static @Nullable Object parse(String text) {
-    try {
-      return JsonReader.parse(text.getBytes(UTF_8));
-    } catch (IllegalArgumentException notJson) {
-      return null;
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
@@ -57,6 +58,7 @@ public final class Line {
 
                 @Override
                 public void end(@Nullable McpException failure) {
+                  noteLimit(failure);
                   inbox.lose(describe(failure));
                 }
               });
@@ -148,6 +150,7 @@ public final class Line {
 
                 @Override
                 public void end(@Nullable McpException failure) {
+                  noteLimit(failure);
                   response.end(failure);
                   if (isTheSession) {
                     inbox.lose("its event stream ended");
@@ -177,6 +180,12 @@ public final class Line {
       (closing != null ? closing : socket.close()).join();
     }
     inbox.lose("the suite closed the connection");
+  }
+
+  private void noteLimit(@Nullable McpException failure) {
+    if (failure != null && failure.code() == ErrorCode.LIMIT_EXCEEDED) {
+      inbox.overflow(describe(failure));
+    }
   }
 
   static String describe(@Nullable McpException failure) {

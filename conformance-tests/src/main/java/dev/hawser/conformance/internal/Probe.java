@@ -2,6 +2,8 @@ package dev.hawser.conformance.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
@@ -39,6 +41,9 @@ public final class Probe {
   private @Nullable Verdict whyNoSession;
   private Duration startTimeout;
 
+  /** Whether the greeting could not be judged, so that it may speak this era after all. */
+  private boolean undecided;
+
   /** The other era, whether or not the server speaks it; null if a revision is pinned. */
   private @Nullable Probe other;
 
@@ -73,10 +78,26 @@ public final class Probe {
       ownedByCheck.remove(first);
       shared = first;
     } catch (Verdict refused) {
+      undecided = !refused.isFailure();
       whyNoSession =
           Verdict.failed(String.valueOf(refused.getMessage()), refused.sent, refused.received);
     } finally {
       endCheck();
+    }
+  }
+
+  /**
+   * Greets a server that has been reached before, so that a refused connection costs only this era.
+   */
+  void greetAgain() {
+    try {
+      greet();
+    } catch (McpException e) {
+      if (e.code() == ErrorCode.CANCELLED) {
+        throw e;
+      }
+      undecided = true;
+      whyNoSession = Verdict.failed(Line.describe(e), "", "");
     }
   }
 
@@ -98,6 +119,7 @@ public final class Probe {
   public Probe unspokenEra() {
     Verdict.skipUnless(other != null, "the other era was not tried");
     Verdict.skipUnless(requireNonNull(other).whyNoSession != null, "it speaks both eras");
+    Verdict.skipUnless(!requireNonNull(other).undecided, "the other era could not be tried");
     return requireNonNull(other);
   }
 
@@ -212,7 +234,7 @@ public final class Probe {
   }
 
   /** Closes the shared session. It is opened again if it is needed. */
-  void rest() {
+  public void rest() {
     if (shared != null) {
       shared.close();
     }
@@ -233,7 +255,11 @@ public final class Probe {
 
   private Line line(ServerConfig target, TransportKind kind) {
     Inbox inbox =
-        new Inbox(budget, (outbound, text) -> plan.trace(outbound, () -> access.mask(text)));
+        new Inbox(
+            kind,
+            budget,
+            text -> access.parse(target, text),
+            (outbound, text) -> plan.trace(outbound, () -> access.mask(text)));
     inboxes.add(inbox);
     return new Line(access, target, kind, inbox);
   }

@@ -26,6 +26,7 @@ public final class Sent {
   private int status;
   private Map<String, String> headers = Map.of();
   private final List<Frame> frames = new ArrayList<>();
+  private volatile boolean primed;
   private boolean ended;
   private @Nullable McpException failure;
   volatile Runnable abort = () -> {};
@@ -94,12 +95,18 @@ public final class Sent {
   /** Fails the check with this exchange as the evidence, unless the condition holds. */
   public void expect(boolean condition, String complaint) {
     if (!condition) {
-      throw Verdict.failed(
-          complaint,
-          describe(),
-          describeResponse(
-              frames().stream().limit(3).map(Frame::text).collect(Collectors.joining("\n"))));
+      throw Verdict.failed(complaint, describe(), describeResponse(body()));
     }
+  }
+
+  /** Skips the check if the server turned this away for the rate of requests alone. */
+  public void skipIfThrottled() {
+    Verdict.skipUnless(status() != 429, "it limits the rate of requests");
+  }
+
+  /** Returns whether its event stream had the empty event that invites the client to resume. */
+  boolean isPrimed() {
+    return primed;
   }
 
   public void expectStatus(int wanted) {
@@ -114,6 +121,11 @@ public final class Sent {
 
   boolean isHttp() {
     return !head.isEmpty();
+  }
+
+  /** Returns the start of its HTTP response. */
+  String body() {
+    return frames().stream().limit(3).map(Frame::text).collect(Collectors.joining("\n"));
   }
 
   String describe() {
@@ -146,6 +158,8 @@ public final class Sent {
         // An event with no data only primes the client to resume.
         if (bytes.length > 0) {
           inbox.receive(event, bytes, Sent.this, frames::add);
+        } else if (!event.isEmpty()) {
+          primed = true;
         }
       }
 

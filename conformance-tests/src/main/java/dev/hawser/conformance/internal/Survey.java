@@ -86,10 +86,11 @@ final class Survey implements AutoCloseable {
     Optional<ProtocolVersion> pinned = plan.target().protocolVersion();
     long started = access.nanoTime();
     Probe first =
-        greet(
+        probe(
             transport,
             pinned.orElse(ProtocolVersion.V2025_11_25),
             plan.target().timeouts().connect());
+    first.greet();
     if (pinned.isPresent() || transport == TransportKind.SSE) {
       return List.of(first);
     }
@@ -100,19 +101,24 @@ final class Survey implements AutoCloseable {
                     plan.target().timeouts().connect(),
                     Duration.ofNanos(access.nanoTime() - started).multipliedBy(3)))
             .plus(plan.timeout());
-    if (transport == TransportKind.STDIO) {
+    // A child or a socket may serve one client at a time.
+    if (transport != TransportKind.HTTP) {
       first.rest();
     }
-    Probe second = greet(transport, ProtocolVersion.V2026_07_28, start);
+    Probe second = probe(transport, ProtocolVersion.V2026_07_28, start);
+    second.greetAgain();
+    if (transport == TransportKind.WEBSOCKET) {
+      second.rest();
+    }
     first.pairWith(second, start);
     second.pairWith(first, start);
     return List.of(first, second);
   }
 
-  private Probe greet(TransportKind transport, ProtocolVersion revision, Duration startTimeout) {
+  private Probe probe(TransportKind transport, ProtocolVersion revision, Duration startTimeout) {
     Probe probe = new Probe(plan, access, transport, revision, startTimeout);
     all.add(probe);
-    probe.greet();
+
     return probe;
   }
 

@@ -40,6 +40,10 @@ public final class Verdict extends RuntimeException {
     return all;
   }
 
+  public boolean isFailure() {
+    return status == Status.FAILED;
+  }
+
   /** Returns this as the verdict of a check that only needed the step which ended so. */
   Verdict asPrerequisite(String step) {
     return status == Status.FAILED ? skipped(step + " failed: " + getMessage()) : this;

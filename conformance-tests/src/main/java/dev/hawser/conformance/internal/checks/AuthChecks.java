@@ -34,6 +34,7 @@ final class AuthChecks {
 
   @Rule(
       id = "auth.challenge",
+      level = Level.SHOULD,
       revisions = Span.SINCE_JUNE_2025,
       over = {TransportKind.HTTP, TransportKind.SSE},
       needsNoSession = true,
@@ -55,10 +56,15 @@ final class AuthChecks {
       over = {TransportKind.HTTP, TransportKind.SSE},
       needsNoSession = true,
       section = "basic/authorization#token-handling",
-      expects = "A token that is not valid gets status 401.",
+      expects =
+          "A server with a Bearer challenge or resource metadata answers a token that is not valid with status 401.",
       mend = "Check every token, and answer a bad one with 401.")
   static void authInvalidToken(Probe probe) {
-    refusal(probe);
+    // Authorization is optional, so its rules bind only a server that shows it has adopted them.
+    Verdict.skipUnless(
+        refusal(probe).header("www-authenticate").matches("(?is)(.*[ ,])?bearer\\b.*")
+            || !Samples.ifAny(() -> List.of(metadata(probe, false))).isEmpty(),
+        "it shows no sign of OAuth");
     knock(probe, Map.of("Authorization", "Bearer " + Samples.UNKNOWN)).expectStatus(401);
   }
 
@@ -219,6 +225,7 @@ final class AuthChecks {
     for (String url : new LinkedHashSet<>(urls)) {
       Credentials.Response response = probe.access.fetch(probe.plan.target(), parse(url));
       Verdict.skipUnless(response.status() / 100 != 3, "its metadata is behind a redirect");
+      Verdict.skipUnless(response.status() != 429, "it limits the rate of requests");
       try {
         if (response.status() == 200) {
           return new Shape(

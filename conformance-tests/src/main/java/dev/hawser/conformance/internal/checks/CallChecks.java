@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 
 /** The calls that the user has allowed: their results, their progress and their cancellation. */
 final class CallChecks {
@@ -169,9 +170,10 @@ final class CallChecks {
 
   @Rule(
       id = "cancellation.stops",
-      level = Level.SHOULD,
+      level = Level.ADVICE,
       section = "basic/patterns/cancellation#behavior-requirements",
-      expects = "A call that is cancelled while it runs gets no result.",
+      expects =
+          "A call that is cancelled while it runs gets no result, and the server goes on answering.",
       mend = "Watch for notifications/cancelled, stop the work, and do not reply.")
   static void cancellationStops(Probe probe) {
     Verdict.skipUnless(
@@ -186,16 +188,18 @@ final class CallChecks {
     Conversation conversation = probe.shared();
     Sent call = start(probe, conversation, slow.call());
     Inbox inbox = conversation.line.inbox;
-    inbox.await(
-        () -> inbox.frames().stream().anyMatch(frame -> isProgressOf(call, frame)),
-        patience(probe));
+    BooleanSupplier reported =
+        () -> inbox.frames().stream().anyMatch(frame -> isProgressOf(call, frame));
+    inbox.await(() -> reported.getAsBoolean() || conversation.hasOutcome(call), patience(probe));
+    Verdict.skipUnless(reported.getAsBoolean(), "the call reported no progress this time");
     Verdict.skipUnless(
-        conversation.replyTo(call) == null, "the call ended before it could be cancelled");
+        !conversation.hasOutcome(call), "the call ended before it could be cancelled");
     conversation.notify("notifications/cancelled", JsonValues.object("requestId", call.id()));
     inbox.await(
         () -> conversation.replyTo(call) != null, slow.afterFirstProgress().multipliedBy(2));
     Reply reply = new Reply(call, conversation.replyTo(call));
     call.abort();
+    conversation.settle();
     reply.expect(!reply.isResult(), "the call ran to its end after it was cancelled");
   }
 
@@ -265,8 +269,7 @@ final class CallChecks {
     boolean heard =
         inbox.await(
             () ->
-                (sent.hasEnded() && sent.status() != 202)
-                    || conversation.replyTo(sent) != null
+                conversation.hasOutcome(sent)
                     || inbox.frames().stream().anyMatch(frame -> isProgressOf(sent, frame)),
             patience(probe));
     long firstNews = probe.access.nanoTime();

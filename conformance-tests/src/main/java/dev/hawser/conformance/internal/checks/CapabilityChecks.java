@@ -32,6 +32,7 @@ final class CapabilityChecks {
       expects = "A server that lists tools, resources or prompts declares that capability.",
       mend = "Declare it: clients do not ask for what is not declared.")
   static void capabilitiesDeclared(Probe probe) {
+    boolean judged = false;
     for (Listing.Kind kind :
         Verdict.some(
             Stream.of(Listing.Kind.values()).filter(kind -> !probe.offers(kind.capability)),
@@ -41,12 +42,15 @@ final class CapabilityChecks {
         reply.expect(
             reply.json().object("result").elements(kind.member, Object.class).isEmpty(),
             "it has " + kind.member + ", and does not declare " + kind.capability);
+        judged = true;
       }
     }
+    Verdict.skipUnless(judged, "no list that it does not declare was answered");
   }
 
   @Rule(
       id = "capabilities.set-level",
+      level = Level.SHOULD,
       revisions = Span.HANDSHAKE,
       section = "server/utilities/logging#setting-log-level",
       expects = "A server that declares logging takes logging/setLevel.",

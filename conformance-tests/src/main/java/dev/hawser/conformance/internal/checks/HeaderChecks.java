@@ -83,6 +83,9 @@ final class HeaderChecks {
       expects = "An Mcp-Name in Base64 is decoded before it is compared.",
       mend = "Decode a value of the form =?base64?...?= first.")
   static void headersEncodedName(Probe probe) {
+    Verdict.skipUnless(
+        sendWith(probe, named(probe), NAME, Samples.UNKNOWN + "-other").code() == -32020,
+        "it does not refuse an Mcp-Name that differs");
     Reply reply =
         sendWith(
             probe,
@@ -110,7 +113,7 @@ final class HeaderChecks {
       Map<String, String> wrong = new LinkedHashMap<>(right);
       wrong.replaceAll((name, value) -> name.startsWith("Mcp-Param-") ? value + "1" : value);
       if (!wrong.equals(right)) {
-        expectMismatch(conversation.await(conversation.send(request, wrong)));
+        expectMismatch(conversation.awaitProvoked(conversation.send(request, wrong)));
         return;
       }
     }
@@ -122,18 +125,20 @@ final class HeaderChecks {
     Conversation conversation = probe.shared();
     Map<String, String> headers = conversation.headers(request);
     headers.compute(header, (name, usual) -> value);
-    return conversation.await(conversation.send(request, headers));
+    return conversation.awaitProvoked(conversation.send(request, headers));
   }
 
   /** Returns a request that has a name, and can run nothing. */
   private static JsonObject named(Probe probe) {
     Verdict.skipUnless(
         probe.offers("prompts") || probe.offers("tools"), "it declares neither prompts nor tools");
-    return probe
-        .shared()
-        .request(
-            probe.offers("prompts") ? "prompts/get" : "tools/call",
-            Map.of("name", Samples.UNKNOWN, "arguments", Map.of()));
+    if (probe.offers("prompts")) {
+      return probe
+          .shared()
+          .request("prompts/get", Map.of("name", Samples.UNKNOWN, "arguments", Map.of()));
+    }
+    Map<String, ?> call = ToolChecks.callOfNothing(probe);
+    return probe.shared().request("tools/call", call);
   }
 
   private static void expectMismatch(Reply reply) {

@@ -72,9 +72,10 @@ final class HttpChecks {
     Sent sent =
         conversation.await(conversation.send(Samples.someRequest(probe, conversation))).request();
     Verdict.skipUnless(sent.mediaType().equals("text/event-stream"), "it answers in plain JSON");
-    sent.expect(
-        conversation.line.inbox.await(sent::hasEnded, probe.plan.timeout().dividedBy(2)),
-        "the stream was still open");
+    boolean ended =
+        conversation.line.inbox.await(sent::hasEnded, probe.plan.timeout().dividedBy(2));
+    conversation.line.inbox.skipIfOverLimit();
+    sent.expect(ended, "the stream was still open");
   }
 
   @Rule(
@@ -155,10 +156,13 @@ final class HttpChecks {
       expects = "An upgrade from a foreign Origin is refused.",
       mend = "Compare Origin with a list of those allowed. Browsers let any page open a WebSocket.")
   static void websocketOrigin(Probe probe) {
+    // A server that refuses every second client would seem to check the Origin.
+    probe.rest();
     try {
       probe.unopened(probe.plan.target().toBuilder().header("Origin", FOREIGN).build());
     } catch (McpException refused) {
-      if (refused.httpStatus().orElse(0) / 100 == 4) {
+      int status = refused.httpStatus().orElse(0);
+      if (status / 100 == 4 && status != 429) {
         return;
       }
       throw refused;

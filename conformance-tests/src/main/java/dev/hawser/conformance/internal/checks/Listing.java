@@ -82,6 +82,13 @@ record Listing(Kind kind, List<Reply> pages, @Nullable End end) {
     return new Listing(kind, pages, null);
   }
 
+  /** Fails the check unless each page that was given has an array of objects. */
+  void expectArrays() {
+    pages.stream()
+        .filter(Reply::isResult)
+        .forEach(page -> page.result().needs(List.class, kind.member).objects(kind.member));
+  }
+
   List<Shape> results() {
     return pages.stream()
         .filter(page -> page.json().get("result") instanceof JsonObject)

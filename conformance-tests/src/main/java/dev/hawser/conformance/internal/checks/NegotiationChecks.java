@@ -1,6 +1,7 @@
 package dev.hawser.conformance.internal.checks;
 
 import dev.hawser.Json;
+import dev.hawser.api.McpException;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.conformance.internal.Conversation;
@@ -102,7 +103,28 @@ final class NegotiationChecks {
     return probe.once(
         "a second session",
         isOwnCheck,
-        () -> probe.unopened(probe.plan.target()).initialize(probe.revision().id()).result());
+        () -> {
+          // The first client stays while the second connects.
+          probe.shared();
+          Conversation second = secondConnection(probe);
+          try {
+            return second.initialize(probe.revision().id()).result();
+          } finally {
+            probe.excuseSilence(second);
+          }
+        });
+  }
+
+  private static Conversation secondConnection(Probe probe) {
+    try {
+      return probe.unopened(probe.plan.target());
+    } catch (McpException refused) {
+      int status = refused.httpStatus().orElse(0);
+      if (status == 0 || status == 429) {
+        throw refused;
+      }
+      throw Verdict.failed("it refused a second connection", "GET", "HTTP " + status);
+    }
   }
 
   private static void expectUnsupported(Probe probe, Conversation conversation) {
@@ -175,7 +197,10 @@ final class NegotiationChecks {
       mend =
           "Answer an unknown method with an error even before initialize, or newer clients are slow to connect.")
   static void negotiationAnswersProbe(Probe probe) {
-    probe.unspokenEra().greeting();
+    Reply reply = probe.unspokenEra().greeting();
+    reply.expect(
+        reply.json().get("error") != null || reply.request().status() >= 400,
+        "it answered with " + reply.outcome());
   }
 
   private static void expectRefusal(Probe probe, Reply reply, int code) {

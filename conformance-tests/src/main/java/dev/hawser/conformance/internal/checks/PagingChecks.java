@@ -59,9 +59,12 @@ final class PagingChecks {
       expects = "No item is on two pages.",
       mend = "Make cursors stable, so that each page starts after the last.")
   static void paginationNoOverlap(Probe probe) {
-    for (Listing list : paged(probe)) {
+    for (Listing list :
+        Verdict.some(
+            comparable(probe).stream().filter(each -> each.end() != Listing.End.REPEATED),
+            "its cursors repeat")) {
       Set<Object> earlier = new HashSet<>();
-      for (Shape page : list.end() == Listing.End.REPEATED ? List.<Shape>of() : list.results()) {
+      for (Shape page : list.results()) {
         List<Shape> items = page.elements(list.kind().member);
         items.forEach(
             item ->
@@ -123,7 +126,11 @@ final class PagingChecks {
       expects = "All the pages of a list have the same cacheScope.",
       mend = "Choose the scope for the list, and not for the page.")
   static void cachingOneScope(Probe probe) {
-    for (Listing list : paged(probe)) {
+    for (Listing list :
+        Verdict.some(
+            comparable(probe).stream()
+                .filter(each -> each.results().stream().anyMatch(page -> page.has("cacheScope"))),
+            "no page has a cacheScope")) {
       Object first = list.results().get(0).json().get("cacheScope");
       list.results()
           .forEach(
@@ -146,6 +153,12 @@ final class PagingChecks {
 
   private static List<Listing> lists(Probe probe) {
     return Verdict.some(Listing.all(probe).stream(), "it has no list");
+  }
+
+  private static List<Listing> comparable(Probe probe) {
+    return Verdict.some(
+        paged(probe).stream().filter(list -> list.results().size() > 1),
+        "no second page could be read");
   }
 
   private static List<Listing> paged(Probe probe) {

@@ -22,7 +22,7 @@ final class PromptChecks {
       expects = "A server that declares prompts answers prompts/list with an array of objects.",
       mend = "Return {\"prompts\":[...]}, even if it is empty.")
   static void promptsList(Probe probe) {
-    Listing.judged(probe, Listing.Kind.PROMPTS).results().forEach(page -> page.objects("prompts"));
+    Listing.judged(probe, Listing.Kind.PROMPTS).expectArrays();
   }
 
   @Rule(
@@ -169,6 +169,7 @@ final class PromptChecks {
       mend = "Answer with invalid params.")
   static void completionUnknownPrompt(Probe probe) {
     probe.require("completions");
+    probe.require("prompts");
     complete(probe, Map.of("type", "ref/prompt", "name", Samples.UNKNOWN), "argument")
         .expectError(-32602);
   }

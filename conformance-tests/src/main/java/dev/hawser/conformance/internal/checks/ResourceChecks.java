@@ -22,9 +22,7 @@ final class ResourceChecks {
       expects = "A server that declares resources answers resources/list with an array of objects.",
       mend = "Return {\"resources\":[...]}, even if it is empty.")
   static void resourcesList(Probe probe) {
-    Listing.judged(probe, Listing.Kind.RESOURCES)
-        .results()
-        .forEach(page -> page.objects("resources"));
+    Listing.judged(probe, Listing.Kind.RESOURCES).expectArrays();
   }
 
   @Rule(
@@ -69,7 +67,7 @@ final class ResourceChecks {
       mend =
           "Return {\"resourceTemplates\":[]}: clients cannot tell beforehand that there are none.")
   static void resourcesTemplatesList(Probe probe) {
-    Listing.judged(probe, Listing.Kind.TEMPLATES);
+    Listing.judged(probe, Listing.Kind.TEMPLATES).expectArrays();
   }
 
   @Rule(

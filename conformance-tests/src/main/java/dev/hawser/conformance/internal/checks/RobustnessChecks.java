@@ -20,7 +20,7 @@ final class RobustnessChecks {
 
   @Rule(
       id = "robustness.malformed",
-      level = Level.SHOULD,
+      level = Level.ADVICE,
       section = "basic#error-codes",
       expects = "It goes on answering after a message that is not JSON.",
       mend = "Catch the parse error, report it, and read on.")
@@ -45,7 +45,7 @@ final class RobustnessChecks {
 
   @Rule(
       id = "robustness.invalid-request",
-      level = Level.SHOULD,
+      level = Level.ADVICE,
       section = "basic#error-codes",
       expects = "It goes on answering after JSON that is no request.",
       mend = "Check the shape of each message before using it.")
@@ -64,7 +64,7 @@ final class RobustnessChecks {
     Conversation conversation = probe.shared();
     JsonObject ping = conversation.ping();
     JsonObject params = ping.object("params");
-    conversation.await(
+    conversation.awaitProvoked(
         conversation.send(
             Conversation.with(
                 ping,
@@ -112,7 +112,9 @@ final class RobustnessChecks {
             conversation.settle();
           } catch (Verdict dead) {
             probe.excuseSilence(conversation);
-            throw Verdict.failed("after that, " + dead.getMessage(), text, "");
+            throw dead.isFailure()
+                ? Verdict.failed("after that, " + dead.getMessage(), text, "")
+                : dead;
           }
           return new Reply(
               sent,

@@ -104,7 +104,7 @@ final class RpcChecks {
     for (Sent request :
         Stream.generate(conversation::ping).limit(AT_ONCE).map(conversation::send).toList()) {
       Reply reply = conversation.await(request);
-      Verdict.skipUnless(request.status() != 429, "it limits the rate of requests");
+
       reply.expect(
           reply.frame() != null && reply.frame().answers(request),
           "it answered with " + reply.outcome() + ", and not under this id");
@@ -135,6 +135,7 @@ final class RpcChecks {
                                             Objects.equals(
                                                 frame.json().get("id"), request.get("id")))),
             probe.plan.timeout());
+    inbox.skipIfOverLimit();
     sent.expect(answered && sent.status() < 400, "the batch was not answered");
   }
 

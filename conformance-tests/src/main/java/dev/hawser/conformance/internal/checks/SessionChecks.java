@@ -46,6 +46,7 @@ final class SessionChecks {
     Verdict.skipUnless(
         conversation.line.inbox.await(() -> get.status() != 0, probe.plan.timeout().dividedBy(4)),
         "no head came, and a server may hold it until it has an event");
+    get.skipIfThrottled();
     get.expect(
         get.status() == 405 || (get.status() == 200 && get.mediaType().equals("text/event-stream")),
         "it answered HTTP " + get.status() + " " + get.mediaType());

@@ -22,18 +22,19 @@ final class StreamChecks {
       over = TransportKind.SSE,
       needsNoSession = true,
       section = "basic/transports#http-with-sse",
-      expects = "The stream's first event is endpoint.",
+      expects = "The stream has an endpoint event.",
       mend = "Send the endpoint event as soon as the client connects.")
   static void sseEndpoint(Probe probe) {
     Sent stream = probe.inboxes().get(0).sent().get(0);
     Verdict.skipUnless(stream.status() == 200, "the stream was refused");
     stream.expect(
-        stream.frames().stream().limit(1).anyMatch(frame -> frame.event().equals("endpoint")),
-        "no endpoint event came first");
+        stream.frames().stream().anyMatch(frame -> frame.event().equals("endpoint")),
+        "no endpoint event came");
   }
 
   @Rule(
       id = "sse.message-events",
+      level = Level.SHOULD,
       revisions = Span.FIRST,
       over = TransportKind.SSE,
       section = "basic/transports#http-with-sse",

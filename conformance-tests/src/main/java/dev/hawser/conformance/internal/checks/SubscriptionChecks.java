@@ -13,6 +13,7 @@ import dev.hawser.conformance.internal.Sent;
 import dev.hawser.conformance.internal.Shape;
 import dev.hawser.conformance.internal.Span;
 import dev.hawser.conformance.internal.Verdict;
+import dev.hawser.conformance.report.Level;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,6 +39,7 @@ final class SubscriptionChecks {
 
   @Rule(
       id = "subscriptions.subscribe",
+      level = Level.SHOULD,
       revisions = Span.HANDSHAKE,
       section = "server/resources#subscriptions",
       expects = "A server that declares subscribe takes resources/subscribe.",
@@ -53,6 +55,7 @@ final class SubscriptionChecks {
 
   @Rule(
       id = "subscriptions.unsubscribe",
+      level = Level.SHOULD,
       revisions = Span.HANDSHAKE,
       section = "schema#unsubscriberequest",
       expects = "A server that takes resources/subscribe takes resources/unsubscribe.",
@@ -199,6 +202,7 @@ final class SubscriptionChecks {
                               frame -> frame.isReply() || frame.method().equals(ACKNOWLEDGED)),
               probe.plan.timeout());
           conversation.settle();
+          request.skipIfThrottled();
           Heard heard = new Heard(request, frames.get());
           request.abort();
           if (probe.transport != TransportKind.HTTP) {

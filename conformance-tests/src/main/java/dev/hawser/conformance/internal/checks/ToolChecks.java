@@ -35,7 +35,7 @@ final class ToolChecks {
       expects = "A server that declares tools answers tools/list with an array of objects.",
       mend = "Return {\"tools\":[...]}, even if it is empty.")
   static void toolsList(Probe probe) {
-    Listing.judged(probe, Listing.Kind.TOOLS).results().forEach(page -> page.objects("tools"));
+    Listing.judged(probe, Listing.Kind.TOOLS).expectArrays();
   }
 
   @Rule(
@@ -85,7 +85,8 @@ final class ToolChecks {
   @Rule(
       id = "tools.valid-schemas",
       section = "basic#schema-validation",
-      expects = "Each schema is valid in the dialect that it names, or else in 2020-12.",
+      expects =
+          "Each schema is valid in the dialect that it names, or else in 2020-12; before 2025-11-25, draft-07 or draft-04 will do.",
       mend = "Mend the keyword that is named, or name the schema's dialect in $schema.")
   static void toolsValidSchemas(Probe probe) {
     Map<String, BoundedSchema> dialects = new HashMap<>();
@@ -115,10 +116,15 @@ final class ToolChecks {
             requireNonNullElse(named, "https://json-schema.org/draft/2020-12/schema"),
             schema,
             dialects);
+    if (fault == null || named != null || revision.compareTo(ProtocolVersion.V2025_11_25) >= 0) {
+      return fault;
+    }
     // The earlier revisions name no default dialect.
-    return fault != null && named == null && revision.compareTo(ProtocolVersion.V2025_11_25) < 0
-        ? against("http://json-schema.org/draft-07/schema#", schema, dialects)
-        : fault;
+    String inDraft7 = against("http://json-schema.org/draft-07/schema#", schema, dialects);
+    return inDraft7 == null
+            || against("http://json-schema.org/draft-04/schema#", schema, dialects) == null
+        ? null
+        : inDraft7;
   }
 
   private static @Nullable String against(
@@ -280,13 +286,20 @@ final class ToolChecks {
       expects = "A call of an unknown tool gets a JSON-RPC error.",
       mend = "Answer with error -32602. A result with isError is for a tool that ran.")
   static void toolsUnknown(Probe probe) {
+    Reply reply = probe.ask("tools/call", callOfNothing(probe));
+    reply.expect(reply.code() != 0, "it answered with " + reply.outcome());
+  }
+
+  /**
+   * Returns the parameters of a call that runs no tool, and skips the check if it would run one.
+   */
+  static Map<String, ?> callOfNothing(Probe probe) {
     probe.require("tools");
     Verdict.skipUnless(
         Samples.ifAny(() -> tools(probe)).stream()
             .noneMatch(tool -> Samples.UNKNOWN.equals(tool.json().get("name"))),
         "it lists the name that was to be unknown");
-    Reply reply = probe.ask("tools/call", Map.of("name", Samples.UNKNOWN, "arguments", Map.of()));
-    reply.expect(reply.code() != 0, "it answered with " + reply.outcome());
+    return Map.of("name", Samples.UNKNOWN, "arguments", Map.of());
   }
 
   static List<Shape> tools(Probe probe) {
