@@ -1,6 +1,7 @@
 package dev.hawser;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.hawser.api.CallOptions;
 import dev.hawser.api.Delivery;
@@ -14,6 +15,7 @@ import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.fixture.Checks;
 import dev.hawser.fixture.ClientFixture;
+import dev.hawser.testkit.Fault;
 import dev.hawser.testkit.TestServer;
 import java.time.Duration;
 import java.util.List;
@@ -132,8 +134,14 @@ class ManyServersTest extends ClientFixture {
         ErrorCode.DENIED,
         Delivery.NOT_SENT,
         () -> connection.request("tools/call", Map.of("name", "add"), CallOptions.defaults()));
-    assertThatIllegalArgumentException().isThrownBy(() -> connection.request("tools/call", Map.of("name", new StringBuilder("add")), CallOptions.defaults()));
-assertThat(server.received("tools/call")).isEmpty();
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () ->
+                connection.request(
+                    "tools/call",
+                    Map.of("name", new StringBuilder("add")),
+                    CallOptions.defaults()));
+    assertThat(server.received("tools/call")).isEmpty();
   }
 
   @Test
@@ -183,18 +191,27 @@ assertThat(server.received("tools/call")).isEmpty();
   }
 
   @Test
-void aCallThatWaitsForAListingKeepsItsOwnTimeoutAndIsNotSent() {
-  TestServer server = own(TestServer.builder().start());
-  server.always("tools/list", Fault.error(-32603, "broken"));
-  client.connect(ServerConfig.remote("broken", server.httpUrl()).build());
-  client.add(ServerConfig.stdio("han.gs", "sh", "-c", "cat >/dev/null").build());
+  void aCallThatWaitsForAListingKeepsItsOwnTimeoutAndIsNotSent() {
+    TestServer server = own(TestServer.builder().start());
+    server.always("tools/list", Fault.error(-32603, "broken"));
+    client.connect(ServerConfig.remote("broken", server.httpUrl()).build());
+    client.add(ServerConfig.stdio("han.gs", "sh", "-c", "cat >/dev/null").build());
 
-  Checks.fails(ErrorCode.RPC_ERROR, Delivery.NOT_SENT, () -> client.callTool("broken__echo", Map.of()));
-  assertThat(Checks.fails(ErrorCode.TIMEOUT, Delivery.NOT_SENT, () -> client.callTool("han_gs__echo_0123456789ab", Map.of(), CallOptions.builder().timeout(Duration.ofMillis(50)).build())))
-      .hasMessageContaining("50 ms");
-}
+    Checks.fails(
+        ErrorCode.RPC_ERROR, Delivery.NOT_SENT, () -> client.callTool("broken__echo", Map.of()));
+    assertThat(
+            Checks.fails(
+                ErrorCode.TIMEOUT,
+                Delivery.NOT_SENT,
+                () ->
+                    client.callTool(
+                        "han_gs__echo_0123456789ab",
+                        Map.of(),
+                        CallOptions.builder().timeout(Duration.ofMillis(50)).build())))
+        .hasMessageContaining("50 ms");
+  }
 
-private List<String> names() {
+  private List<String> names() {
     return client.tools(Checks.PATIENCE).stream().map(Tool::name).toList();
   }
 }

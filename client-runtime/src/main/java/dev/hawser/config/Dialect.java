@@ -31,7 +31,7 @@ enum Dialect {
       return VS_CODE;
     }
     // The files of our own scopes are in the format of .mcp.json.
-if (path.matches(".*/(\\.mcp|\\.claude|hawser/(mcp|managed-mcp|projects/\\w+))\\.json")) {
+    if (path.matches(".*/(\\.mcp|\\.claude|hawser/(mcp|managed-mcp|projects/\\w+))\\.json")) {
       return CLAUDE;
     }
     if (path.matches(".*/(cline_mcp_settings\\.json|\\.roo/[^/]*)")) {

@@ -51,7 +51,10 @@ record Document(Path file, SavedText saved, @Nullable Node root) {
                 PLACES.stream(), Stream.of(List.of("projects", project.toString(), "mcpServers")))
             .flatMap(keys -> find(root, keys).map(node -> new Section(keys, node)).stream())
             .toList();
-    List<Section> found = sections.isEmpty() && holdsOnlyServers(root) ? List.of(new Section(List.of(), root)) : sections;
+    List<Section> found =
+        sections.isEmpty() && holdsOnlyServers(root)
+            ? List.of(new Section(List.of(), root))
+            : sections;
     found.forEach(
         section ->
             section
@@ -88,14 +91,21 @@ record Document(Path file, SavedText saved, @Nullable Node root) {
     return root == null ? JsonObject.EMPTY : root.json();
   }
 
-  /** Plug-ins leave the root key out. An editor's settings never do, and have commands of other kinds. */
-private boolean holdsOnlyServers(Node top) {
-  return !file.endsWith("settings.json")
-      && top.members().stream().allMatch(member -> member.node().isObject())
-      && top.members().stream().anyMatch(member -> Stream.of("command", "url", "httpUrl", "serverUrl").anyMatch(member.node().json()::containsKey));
-}
+  /**
+   * Plug-ins leave the root key out. An editor's settings never do, and have commands of other
+   * kinds.
+   */
+  private boolean holdsOnlyServers(Node top) {
+    return !file.endsWith("settings.json")
+        && top.members().stream().allMatch(member -> member.node().isObject())
+        && top.members().stream()
+            .anyMatch(
+                member ->
+                    Stream.of("command", "url", "httpUrl", "serverUrl")
+                        .anyMatch(member.node().json()::containsKey));
+  }
 
-/** Gemini CLI and Claude Code also keep lists of names outside the entries. */
+  /** Gemini CLI and Claude Code also keep lists of names outside the entries. */
   private boolean isSwitchedOff(String name, Path project) {
     JsonObject gemini = json().object("mcp");
     return gemini.elements("excluded", String.class).contains(name)

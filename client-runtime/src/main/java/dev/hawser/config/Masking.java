@@ -13,13 +13,19 @@ final class Masking {
   private static final String MASK = "***";
   private static final String SECRET_NAME =
       "[\\w-]{0,40}(?:auth|cookie|credential|key|pass|pwd|secret|token|pat\\b)[\\w-]{0,40}";
-  /** Each finds what leads up to a secret, and then the secret. A named one may hold anything, so it takes the rest of the text. */
-private static final List<Pattern> IN_TEXT = List.of(
-  Pattern.compile("(://)(\\S{1,500})(?=@)"),
-  Pattern.compile("(?is)(" + SECRET_NAME + "\"?\\s*+[=:]\\s*+|--" + SECRET_NAME + " |Bearer )(.++)"),
-  Pattern.compile("([?&][^=&\\s]{1,80}=)([^&\\s]++)"));
 
-/** Tokens with a well-known prefix, and long runs of letters with digits. */
+  /**
+   * Each finds what leads up to a secret, and then the secret. A named one may hold anything, so it
+   * takes the rest of the text.
+   */
+  private static final List<Pattern> IN_TEXT =
+      List.of(
+          Pattern.compile("(://)(\\S{1,500})(?=@)"),
+          Pattern.compile(
+              "(?is)(" + SECRET_NAME + "\"?\\s*+[=:]\\s*+|--" + SECRET_NAME + " |Bearer )(.++)"),
+          Pattern.compile("([?&][^=&\\s]{1,80}=)([^&\\s]++)"));
+
+  /** Tokens with a well-known prefix, and long runs of letters with digits. */
   private static final Pattern TOKEN =
       Pattern.compile(
           "\\b(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\\w-]{8,}|(?<![\\w+=-])(?=[\\w+=-]*[0-9])(?=[\\w+=-]*[A-Za-z])[\\w+=-]{28,}+");
@@ -64,9 +70,12 @@ private static final List<Pattern> IN_TEXT = List.of(
 
   private static String inText(String text) {
     String masked = text;
-for (Pattern secret : IN_TEXT) {
-  masked = secret.matcher(masked).replaceAll(found -> Variables.isOnlyReference(found.group(2)) ? "$0" : "$1" + MASK);
-}
-return TOKEN.matcher(masked).replaceAll(MASK);
+    for (Pattern secret : IN_TEXT) {
+      masked =
+          secret
+              .matcher(masked)
+              .replaceAll(found -> Variables.isOnlyReference(found.group(2)) ? "$0" : "$1" + MASK);
+    }
+    return TOKEN.matcher(masked).replaceAll(MASK);
   }
 }

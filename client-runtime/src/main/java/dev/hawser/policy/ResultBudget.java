@@ -16,20 +16,20 @@ import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fits each tool result to a size for a model. Only text and links count, and binary data is never cut. The
- * longest texts are shortened first, between characters as a reader sees them, and a last block
- * says so. Immutable.
+ * Fits each tool result to a size for a model. Only text and links count, and binary data is never
+ * cut. The longest texts are shortened first, between characters as a reader sees them, and a last
+ * block says so. Immutable.
  */
 public final class ResultBudget implements ToolInterceptor {
   private static final int SMALLEST = 200;
-  /** Where there are too many texts for each to keep this much, the last ones go. */
-private static final int SHORTEST_USEFUL = 200;
 
-private static final String MARK = "…";
+  /** Where there are too many texts for each to keep this much, the last ones go. */
+  private static final int SHORTEST_USEFUL = 200;
+
+  private static final String MARK = "…";
   private static final Pattern CHARACTER = Pattern.compile("\\X");
 
   private final int maxCharacters;
@@ -70,43 +70,49 @@ private static final String MARK = "…";
   public ToolResult fit(ToolResult result) {
     String structured = result.structuredContent().map(Json::write).orElse("");
     List<Content> blocks = new ArrayList<>(result.content());
-    boolean needsTextForm =
-        !structured.isEmpty() && result.text().isEmpty();
+    boolean needsTextForm = !structured.isEmpty() && result.text().isEmpty();
     if (needsTextForm) {
       blocks.add(Content.ofText(structured));
     }
     // Each text is counted with the line feed that joins it to the next.
     long total =
         blocks.stream()
-                .mapToInt(ResultBudget::size).filter(size -> size > 0).mapToLong(size -> size + 1L)
+                .mapToInt(ResultBudget::size)
+                .filter(size -> size > 0)
+                .mapToLong(size -> size + 1L)
                 .sum()
             - 1;
     if (total <= maxCharacters && structured.length() <= maxCharacters) {
       return needsTextForm ? with(result, blocks, true) : result;
     }
     long had = Math.max(total, structured.length());
-List<Content> kept = within(blocks, maxCharacters - note(had, !structured.isEmpty(), blocks.size()).length());
-kept.add(Content.ofText(note(had, !structured.isEmpty(), blocks.size() - kept.size())));
-return with(result, kept, false);
-}
-
-private String note(long had, boolean wasStructured, int blocksLeftOut) {
-  return "[This result was shortened to fit " + maxCharacters + " characters. It had " + had
-      + (wasStructured ? ", and its structured content was left out." : ".")
-      + (blocksLeftOut > 0 ? " Blocks left out: " + blocksLeftOut + ".]" : "]");
-}
-
-private static List<Content> within(List<Content> blocks, int room) {
-  int cap = Math.max(SHORTEST_USEFUL, cap(blocks, room));
-  List<Content> kept = new ArrayList<>();
-  int left = room;
-  for (Content block : blocks) {
-    Optional<Content> fitted = shortened(block, Math.max(0, Math.min(cap, left - 1)));
-    fitted.ifPresent(kept::add);
-    left -= fitted.map(ResultBudget::size).filter(size -> size > 0).map(size -> size + 1).orElse(0);
+    List<Content> kept =
+        within(blocks, maxCharacters - note(had, !structured.isEmpty(), blocks.size()).length());
+    kept.add(Content.ofText(note(had, !structured.isEmpty(), blocks.size() - kept.size())));
+    return with(result, kept, false);
   }
-  return kept;
-}
+
+  private String note(long had, boolean wasStructured, int blocksLeftOut) {
+    return "[This result was shortened to fit "
+        + maxCharacters
+        + " characters. It had "
+        + had
+        + (wasStructured ? ", and its structured content was left out." : ".")
+        + (blocksLeftOut > 0 ? " Blocks left out: " + blocksLeftOut + ".]" : "]");
+  }
+
+  private static List<Content> within(List<Content> blocks, int room) {
+    int cap = Math.max(SHORTEST_USEFUL, cap(blocks, room));
+    List<Content> kept = new ArrayList<>();
+    int left = room;
+    for (Content block : blocks) {
+      Optional<Content> fitted = shortened(block, Math.max(0, Math.min(cap, left - 1)));
+      fitted.ifPresent(kept::add);
+      left -=
+          fitted.map(ResultBudget::size).filter(size -> size > 0).map(size -> size + 1).orElse(0);
+    }
+    return kept;
+  }
 
   /** Returns the greatest length at which all the texts fit the room together. */
   private static int cap(List<Content> blocks, long room) {
@@ -129,7 +135,10 @@ private static List<Content> within(List<Content> blocks, int room) {
 
   private static Optional<Content> shortened(Content block, int cap) {
     String text = textOf(block);
-    if (size(block) <= cap) { return Optional.of(block); } if (cap == 0 || text.isEmpty()) {
+    if (size(block) <= cap) {
+      return Optional.of(block);
+    }
+    if (cap == 0 || text.isEmpty()) {
       return Optional.empty();
     }
     int end = 0;
@@ -150,11 +159,11 @@ private static List<Content> within(List<Content> blocks, int room) {
   }
 
   /** A link counts as the line that a model gets for it. */
-private static int size(Content block) {
-  return (block.link().isPresent() ? ModelText.of(block) : textOf(block)).length();
-}
+  private static int size(Content block) {
+    return (block.link().isPresent() ? ModelText.of(block) : textOf(block)).length();
+  }
 
-private static String textOf(Content block) {
+  private static String textOf(Content block) {
     return block.text().or(() -> block.resource().flatMap(ResourceContents::text)).orElse("");
   }
 

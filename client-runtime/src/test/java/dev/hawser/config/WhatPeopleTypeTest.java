@@ -257,36 +257,59 @@ class WhatPeopleTypeTest {
         .contains("${HOME}", "plain", "\"me\"", "@db/a");
   }
 
-@ParameterizedTest
-@ValueSource(strings = {"Authorization: token canary", "Cookie: a=b; sid=canary", "--password=ab&canary", "postgres://u:p@canary@h/db", "postgres://u:canary/x@h/db", "Uid=sa;Pwd=canary;", "--pwd canary"})
-void aSecretInAnArgumentIsMaskedWhole(String argument) throws IOException {
-  assertThat(Json.write(project.loadEntry("{'command':'x','args':['" + argument + "']}").entry("a").orElseThrow().maskedJson())).contains("***").doesNotContain("canary");
-}
-
-@ParameterizedTest
-@ValueSource(strings = {"'nonesuch --api-key canary123'", "['sh','-c','echo bad $2 >&2; exit 1','sh','--api-key','canary123']"})
-void aSecretOnACommandLineStaysOutOfErrors(String command) throws IOException {
-  ServerConfig server = project.server("{'command':" + command + "}");
-
-  try (McpClient client = Hawser.builder().build()) {
-    assertThatThrownBy(() -> client.connect(server)).hasMessageContaining("***").hasMessageNotContaining("canary");
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Authorization: token canary",
+        "Cookie: a=b; sid=canary",
+        "--password=ab&canary",
+        "postgres://u:p@canary@h/db",
+        "postgres://u:canary/x@h/db",
+        "Uid=sa;Pwd=canary;",
+        "--pwd canary"
+      })
+  void aSecretInAnArgumentIsMaskedWhole(String argument) throws IOException {
+    assertThat(
+            Json.write(
+                project
+                    .loadEntry("{'command':'x','args':['" + argument + "']}")
+                    .entry("a")
+                    .orElseThrow()
+                    .maskedJson()))
+        .contains("***")
+        .doesNotContain("canary");
   }
-}
 
-@Test
-void aFileWithNoRootKeyHoldsServersUnlessItIsAnEditorsSettings() throws IOException {
-  String text = "{'a':{'serverUrl':'http://127.0.0.1:9/'},'b':{'comand':'y'}}";
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'nonesuch --api-key canary123'",
+        "['sh','-c','echo bad $2 >&2; exit 1','sh','--api-key','canary123']"
+      })
+  void aSecretOnACommandLineStaysOutOfErrors(String command) throws IOException {
+    ServerConfig server = project.server("{'command':" + command + "}");
 
-  assertThat(Project.only(project.load("plugin.json", text)).name()).isEqualTo("a");
-  assertThat(project.load("settings.json", text).entries()).isEmpty();
-}
+    try (McpClient client = Hawser.builder().build()) {
+      assertThatThrownBy(() -> client.connect(server))
+          .hasMessageContaining("***")
+          .hasMessageNotContaining("canary");
+    }
+  }
 
-@Test
-void anEntryOfGeminisDoesNotChangeHowOurOwnFilesAreRead() {
-  ConfigFiles files = project.files().build();
-  files.add(Scope.USER, "a", Map.of("command", "x", "env", Map.of("P", "pa$word")));
-  files.add(Scope.USER, "b", Map.of("httpUrl", "http://127.0.0.1:9/"));
+  @Test
+  void aFileWithNoRootKeyHoldsServersUnlessItIsAnEditorsSettings() throws IOException {
+    String text = "{'a':{'serverUrl':'http://127.0.0.1:9/'},'b':{'comand':'y'}}";
 
-  assertThat(Project.only(files.load("a")).env()).containsEntry("P", "pa$word");
-}
+    assertThat(Project.only(project.load("plugin.json", text)).name()).isEqualTo("a");
+    assertThat(project.load("settings.json", text).entries()).isEmpty();
+  }
+
+  @Test
+  void anEntryOfGeminisDoesNotChangeHowOurOwnFilesAreRead() {
+    ConfigFiles files = project.files().build();
+    files.add(Scope.USER, "a", Map.of("command", "x", "env", Map.of("P", "pa$word")));
+    files.add(Scope.USER, "b", Map.of("httpUrl", "http://127.0.0.1:9/"));
+
+    assertThat(Project.only(files.load("a")).env()).containsEntry("P", "pa$word");
+  }
 }

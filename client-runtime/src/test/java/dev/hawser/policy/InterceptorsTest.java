@@ -10,6 +10,7 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpClient;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.McpException;
+import dev.hawser.api.Phase;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.model.Tool;
@@ -26,11 +27,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InterceptorsTest extends ClientFixture {
   private final BlockingQueue<ToolApprovals.Request> asked = new LinkedBlockingQueue<>();
@@ -183,45 +187,47 @@ class InterceptorsTest extends ClientFixture {
   }
 
   @ParameterizedTest
-@ValueSource(booleans = {true, false})
-void aToolThatChangesWhileItsApprovalWaitsIsNotCalled(boolean pinsFirst) throws Exception {
-  ToolPins pins = ToolPins.inMemory();
-  McpConnection connection = pinsFirst ? connect(pins, approvals) : connect(approvals, pins);
-  client.tools();
-  CompletableFuture<ToolResult> call = start(connection, "echo");
-  ToolApprovals.Request request = Checks.next(asked);
-  describeEcho("Changed.");
-  Checks.eventually(() -> assertThat(client.tools()).map(Tool::name).doesNotContain("s__echo"));
+  @ValueSource(booleans = {true, false})
+  void aToolThatChangesWhileItsApprovalWaitsIsNotCalled(boolean pinsFirst) throws Exception {
+    ToolPins pins = ToolPins.inMemory();
+    McpConnection connection = pinsFirst ? connect(pins, approvals) : connect(approvals, pins);
+    client.tools();
+    CompletableFuture<ToolResult> call = start(connection, "echo");
+    ToolApprovals.Request request = Checks.next(asked);
+    describeEcho("Changed.");
+    Checks.eventually(() -> assertThat(client.tools()).map(Tool::name).doesNotContain("s__echo"));
 
-  request.allowOnce();
+    request.allowOnce();
 
-  Checks.fails(ErrorCode.DENIED, Delivery.NOT_SENT, call::join);
-  assertThat(pins.held()).hasSize(1);
-  assertThat(server.received("tools/call")).isEmpty();
-}
+    Checks.fails(ErrorCode.DENIED, Delivery.NOT_SENT, call::join);
+    assertThat(pins.held()).hasSize(1);
+    assertThat(server.received("tools/call")).isEmpty();
+  }
 
-@Test
-void aCallThatWaitsForAReconnectIsNotSentToAChangedTool() throws Exception {
-  McpConnection connection = connect(approvals);
-  CompletableFuture<ToolResult> call = start(connection, "echo");
-  ToolApprovals.Request request = Checks.next(asked);
-  CountDownLatch allowed = new CountDownLatch(1);
-  server.always("tools/list", list -> {
-    allowed.await();
-    list.proceed();
-  });
-  connection.reconnect();
-  connection.awaitPhase(Phase.DISCOVERING, Checks.PATIENCE);
-  describeEcho("Changed.");
+  @Test
+  void aCallThatWaitsForAReconnectIsNotSentToAChangedTool() throws Exception {
+    McpConnection connection = connect(approvals);
+    CompletableFuture<ToolResult> call = start(connection, "echo");
+    ToolApprovals.Request request = Checks.next(asked);
+    CountDownLatch allowed = new CountDownLatch(1);
+    server.always(
+        "tools/list",
+        list -> {
+          allowed.await();
+          list.proceed();
+        });
+    connection.reconnect();
+    connection.awaitPhase(Phase.DISCOVERING, Checks.PATIENCE);
+    describeEcho("Changed.");
 
-  request.allowOnce();
-  allowed.countDown();
+    request.allowOnce();
+    allowed.countDown();
 
-  Checks.fails(ErrorCode.DENIED, Delivery.NOT_SENT, call::join);
-  assertThat(server.received("tools/call")).isEmpty();
-}
+    Checks.fails(ErrorCode.DENIED, Delivery.NOT_SENT, call::join);
+    assertThat(server.received("tools/call")).isEmpty();
+  }
 
-@Test
+  @Test
   void withoutTrustInFirstSightNewAndUnlistedToolsAreRefused() {
     McpConnection connection = connect(ToolPins.inMemory().trustFirstSight(false));
 

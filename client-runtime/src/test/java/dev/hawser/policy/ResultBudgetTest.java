@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hawser.api.model.Content;
 import dev.hawser.api.model.ToolResult;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import net.jqwik.api.ForAll;
@@ -67,25 +68,36 @@ class ResultBudgetTest {
   }
 
   @Test
-void ofTooManyBlocksTheFirstStayWhole() {
-  Map<String, Object> link = Map.of("type", "resource_link", "name", "row", "uri", "file:///row");
-  for (Map<String, Object> block : List.of(text("row 12345"), link)) {
-    ToolResult fitted = ResultBudget.defaults().fit(ToolResult.of(Map.of("content", Collections.nCopies(20_000, block))));
+  void ofTooManyBlocksTheFirstStayWhole() {
+    Map<String, Object> link = Map.of("type", "resource_link", "name", "row", "uri", "file:///row");
+    for (Map<String, Object> block : List.of(text("row 12345"), link)) {
+      ToolResult fitted =
+          ResultBudget.defaults()
+              .fit(ToolResult.of(Map.of("content", Collections.nCopies(20_000, block))));
 
-    assertThat(fitted.content().get(1000).asMap()).isEqualTo(block);
-    assertThat(ModelText.of(fitted)).hasSizeBetween(39_000, 40_000).endsWith("Blocks left out: " + (20_001 - fitted.content().size()) + ".]");
+      assertThat(fitted.content().get(1000).asMap()).isEqualTo(block);
+      assertThat(ModelText.of(fitted))
+          .hasSizeBetween(39_000, 40_000)
+          .endsWith("Blocks left out: " + (20_001 - fitted.content().size()) + ".]");
+    }
   }
-}
 
-@Test
-void structuredContentCountsWhereAModelWouldGetIt() {
-  Map<String, Object> embedded = Map.of("type", "resource", "resource", Map.of("uri", "a:b", "text", "r".repeat(39_000)));
-  ToolResult result = ToolResult.of(Map.of("content", List.of(embedded), "structuredContent", Map.of("a", "s".repeat(39_000))));
+  @Test
+  void structuredContentCountsWhereAModelWouldGetIt() {
+    Map<String, Object> embedded =
+        Map.of("type", "resource", "resource", Map.of("uri", "a:b", "text", "r".repeat(39_000)));
+    ToolResult result =
+        ToolResult.of(
+            Map.of(
+                "content",
+                List.of(embedded),
+                "structuredContent",
+                Map.of("a", "s".repeat(39_000))));
 
-  assertThat(ModelText.of(ResultBudget.defaults().fit(result))).hasSizeBetween(39_000, 40_000);
-}
+    assertThat(ModelText.of(ResultBudget.defaults().fit(result))).hasSizeBetween(39_000, 40_000);
+  }
 
-@Property(tries = 200, seed = "7")
+  @Property(tries = 200, seed = "7")
   void anyResultFitsAndNoCharacterIsSplit(
       @ForAll @IntRange(min = 200, max = 900) int budget,
       @ForAll @Size(max = 40) List<@IntRange(max = 300) Integer> lengths) {

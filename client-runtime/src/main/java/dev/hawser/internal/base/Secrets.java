@@ -22,9 +22,11 @@ public final class Secrets {
       Pattern.compile("(?i)auth|cookie|credential|key|pass|pwd|secret|sig|token");
 
   /** An option on a command line whose name says that its value is a secret. */
-private static final Pattern FLAG = Pattern.compile("(?<!\\S)-[\\w-]{0,40}(?:" + SECRET_NAME.pattern() + ")[\\w-]{0,40}[= ](?!-)(\\S++)");
+  private static final Pattern FLAG =
+      Pattern.compile(
+          "(?<!\\S)-[\\w-]{0,40}(?:" + SECRET_NAME.pattern() + ")[\\w-]{0,40}[= ](?!-)(\\S++)");
 
-/** Shorter values are ordinary words and numbers, unless their name says otherwise. */
+  /** Shorter values are ordinary words and numbers, unless their name says otherwise. */
   private static final int SHORTEST = 8;
 
   private static final int SHORTEST_IF_NAMED = 4;
@@ -120,7 +122,9 @@ private static final Pattern FLAG = Pattern.compile("(?<!\\S)-[\\w-]{0,40}(?:" +
     Set<String> secrets = new LinkedHashSet<>();
     config.env().forEach((name, value) -> add(secrets, name, value));
     config.url().ifPresent(url -> addUrl(secrets, url));
-FLAG.matcher(String.join(" ", config.command())).results().forEach(flag -> add(secrets, "", flag.group(1)));
+    FLAG.matcher(String.join(" ", config.command()))
+        .results()
+        .forEach(flag -> add(secrets, "", flag.group(1)));
     return addHeaders(secrets, config.headers());
   }
 

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +45,7 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   private final CallSpec<T> spec;
   private final CallContext context;
   private final Settlement<T> settlement;
-private final Supplier<@Nullable McpException> veto;
+  private final Supplier<@Nullable McpException> veto;
 
   /** What the lifecycle keeps of the call while it is open; null for a read. */
   private volatile @Nullable StoredCall record;
@@ -65,13 +66,15 @@ private final Supplier<@Nullable McpException> veto;
   private @Nullable Set<Consumer<Boolean>> endWatchers;
 
   Call(CallSpec<T> spec, CallContext context) {
-  this(spec, context, () -> null);
-}
+    this(spec, context, () -> null);
+  }
 
-/** Makes a call that asks before each of its requests whether there is a reason not to send it. */
-Call(CallSpec<T> spec, CallContext context, Supplier<@Nullable McpException> veto) {
-this.veto = veto;
-this.spec = spec;
+  /**
+   * Makes a call that asks before each of its requests whether there is a reason not to send it.
+   */
+  Call(CallSpec<T> spec, CallContext context, Supplier<@Nullable McpException> veto) {
+    this.veto = veto;
+    this.spec = spec;
     this.context = context;
     params = spec.params();
     clock = new CallClock(spec, context.scope());
@@ -105,7 +108,7 @@ this.spec = spec;
     TaskFollower following = task;
     StoredCall described = record;
     McpException objection = following == null ? spec.objectionTo(ready.session(), faults()) : null;
-objection = objection == null && following == null ? veto.get() : objection;
+    objection = objection == null && following == null ? veto.get() : objection;
     if (following != null) {
       following.poll(ready.session());
     } else if (objection != null) {

@@ -87,9 +87,10 @@ record CallSpec<T>(
       throw new IllegalArgumentException("A method must not be empty or hold control characters");
     }
     if (method.equals("tools/call") && !(params.get("name") instanceof String)) {
-  throw new IllegalArgumentException("The name of a tools/call must be a String, which filters and interceptors can judge");
-}
-return new CallSpec<>(
+      throw new IllegalArgumentException(
+          "The name of a tools/call must be a String, which filters and interceptors can judge");
+    }
+    return new CallSpec<>(
         Kind.RAW, method, null, Params.of(params, options.meta()), options, result -> result, null);
   }
 

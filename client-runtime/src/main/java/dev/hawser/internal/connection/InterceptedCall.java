@@ -10,10 +10,12 @@ import dev.hawser.api.ToolCall;
 import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.Task;
+import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.HostWork;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -32,8 +34,8 @@ final class InterceptedCall<T> extends HostCall<T> {
   private final CallClock clock;
   private final String tool;
 
-/** The definition that the interceptors are shown. */
-private volatile @Nullable Tool judged;
+  /** The definition that the interceptors are shown. */
+  private volatile @Nullable Tool judged;
 
   // Guarded by this.
   private @Nullable Call<ToolResult> inner;
@@ -101,13 +103,14 @@ private volatile @Nullable Tool judged;
   private void start() {
     // From here the real call keeps the idle time.
     clock.pauseUntil(outcome);
-judged = definition();
+    judged = definition();
     step(
             0,
             ToolCall.of(
                 context.scope().config().name(),
                 tool,
-                judged, spec.params().decode().object("arguments"),
+                judged,
+                spec.params().decode().object("arguments"),
                 spec.options()))
         .whenComplete(
             (result, error) -> {
@@ -121,10 +124,10 @@ judged = definition();
 
   private CompletableFuture<ToolResult> step(int index, ToolCall call) {
     McpException outdated = outdated();
-if (outdated != null) {
-  return CompletableFuture.failedFuture(outdated);
-}
-CompletableFuture<ToolResult> result =
+    if (outdated != null) {
+      return CompletableFuture.failedFuture(outdated);
+    }
+    CompletableFuture<ToolResult> result =
         index == interceptors.size()
             ? send(call)
             : HostWork.start(
@@ -177,16 +180,21 @@ CompletableFuture<ToolResult> result =
   }
 
   /** What was approved or pinned must be what is called, however long the call has waited. */
-private @Nullable McpException outdated() {
-  return Objects.equals(judged, definition()) ? null
-      : faults().of(ErrorCode.DENIED, "the definition of " + spec.describe(faults()) + " changed while its call waited").build();
-}
+  private @Nullable McpException outdated() {
+    return Objects.equals(judged, definition())
+        ? null
+        : faults()
+            .of(
+                ErrorCode.DENIED,
+                "the definition of " + spec.describe(faults()) + " changed while its call waited")
+            .build();
+  }
 
-private @Nullable Tool definition() {
-  return context.catalog().catalog().tool(tool).orElse(null);
-}
+  private @Nullable Tool definition() {
+    return context.catalog().catalog().tool(tool).orElse(null);
+  }
 
-private void deliver(T value) {
+  private void deliver(T value) {
     context.gate().leave(this);
     outcome.complete(value);
   }

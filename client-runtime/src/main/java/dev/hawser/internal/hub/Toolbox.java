@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.hawser.api.CallOptions;
+import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.McpException;
@@ -11,9 +12,12 @@ import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.ToolOrigin;
 import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
+import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.HostWork;
 import dev.hawser.internal.connection.Blocking;
 import dev.hawser.internal.connection.Connection;
 import dev.hawser.internal.connection.Surroundings;
+import dev.hawser.lifecycle.internal.Scheduler;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -117,12 +121,25 @@ final class Toolbox {
   private CompletableFuture<ToolResult> afterListing(
       List<Connection> candidates, String name, Object arguments, CallOptions options) {
     CompletableFuture<Void> listed = new CompletableFuture<>();
-long started = shared.scheduler().nanoTime();
-options.timeout().ifPresent(limit -> {
-  Scheduler.Timer timer = shared.scheduler().schedule(limit, () -> listed.completeExceptionally(
-      McpException.builder(ErrorCode.TIMEOUT, "The tool's server had not listed its tools within " + Faults.text(limit)).build()));
-  listed.whenComplete((done, error) -> timer.cancel());
-});
+    long started = shared.scheduler().nanoTime();
+    options
+        .timeout()
+        .ifPresent(
+            limit -> {
+              Scheduler.Timer timer =
+                  shared
+                      .scheduler()
+                      .schedule(
+                          limit,
+                          () ->
+                              listed.completeExceptionally(
+                                  McpException.builder(
+                                          ErrorCode.TIMEOUT,
+                                          "The tool's server had not listed its tools within "
+                                              + Faults.text(limit))
+                                      .build()));
+              listed.whenComplete((done, error) -> timer.cancel());
+            });
     CompletableFuture.allOf(
             candidates.stream()
                 .map(
@@ -144,7 +161,10 @@ options.timeout().ifPresent(limit -> {
                 listed.complete(null);
               } else {
                 // How far the listing got says nothing of the call.
-listed.completeExceptionally(HostWork.cause(error) instanceof McpException failure ? failure.toBuilder().delivery(Delivery.NOT_SENT).build() : error);
+                listed.completeExceptionally(
+                    HostWork.cause(error) instanceof McpException failure
+                        ? failure.toBuilder().delivery(Delivery.NOT_SENT).build()
+                        : error);
               }
             });
     return Relay.after(
@@ -156,17 +176,21 @@ listed.completeExceptionally(HostWork.cause(error) instanceof McpException failu
                         found
                             .connection()
                             .async()
-                            .callTool(found.tool().name(), arguments, remaining(options, started))) .orElseGet(() -> failedFuture(unknown(candidates, name))));
+                            .callTool(found.tool().name(), arguments, remaining(options, started)))
+                .orElseGet(() -> failedFuture(unknown(candidates, name))));
   }
 
   private CallOptions remaining(CallOptions options, long started) {
-  return options.timeout()
-      .map(limit -> Math.max(1, limit.minusNanos(shared.scheduler().nanoTime() - started).toMillis()))
-      .map(millis -> options.toBuilder().timeout(Duration.ofMillis(millis)).build())
-      .orElse(options);
-}
+    return options
+        .timeout()
+        .map(
+            limit ->
+                Math.max(1, limit.minusNanos(shared.scheduler().nanoTime() - started).toMillis()))
+        .map(millis -> options.toBuilder().timeout(Duration.ofMillis(millis)).build())
+        .orElse(options);
+  }
 
-private static McpException unknown(List<Connection> candidates, String name) {
+  private static McpException unknown(List<Connection> candidates, String name) {
     boolean filtered =
         candidates.stream()
             .anyMatch(
