@@ -161,7 +161,12 @@ class ChecksTest extends ClientFixture {
                 "tools.list", p -> p.when("tools/list", LATER_PAGE, page -> page.reply(Map.of()))),
             "tools is missing"),
         skipped(
-            stateless("headers.encoded-name", p -> p.tampered().onRequest = (headers, body) -> headers.set("mcp-name", "hawser-check-no-such-thing"))
+            stateless(
+                    "headers.encoded-name",
+                    p ->
+                        p.tampered().onRequest =
+                            (headers, body) ->
+                                headers.set("mcp-name", "hawser-check-no-such-thing"))
                 .http(),
             "does not refuse"),
         skipped(
