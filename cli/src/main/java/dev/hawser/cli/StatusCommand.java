@@ -131,7 +131,7 @@ final class StatusCommand extends TargetCommand {
 
   private static boolean isStarting(McpConnection server) {
     LifecycleSnapshot state = server.lifecycle();
-    return server.config().isEnabled()
+    return state.phase() != Phase.DISABLED
         && state.phase() != Phase.READY
         && state.lastError().isEmpty();
   }

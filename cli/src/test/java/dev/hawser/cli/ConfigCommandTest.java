@@ -37,7 +37,8 @@ class ConfigCommandTest {
 
     assertThat(run("call", "echo", "text=hi", "--server", "docs", "-H", "X-Key: other").out())
         .isEqualTo("hi\n");
-    assertThat(server.received("tools/call").get(0).headers()).containsEntry("x-key", "other")
+    assertThat(server.received("tools/call").get(0).headers())
+        .containsEntry("x-key", "other")
         .containsEntry("x-home", home.toString());
     assertThat(run("config", "list").out()).containsPattern("docs +local +usable +" + url);
     assertThat(run("config", "get", "docs").out() + run("config", "list", "--json").out())
