@@ -33,7 +33,8 @@ final class Loading {
     if (document.saved().isGuessed()) {
       warnings.add(document.file() + " is not UTF-8, and was read as Windows-1252");
     }
-    if (document.sections(settings.project()).isEmpty() && !document.json().isEmpty()) {
+    if (document.sections(settings.project()).isEmpty()
+        && (scope == Scope.FILE || !document.json().isEmpty())) {
       warnings.add(
           document.file()
               + " has no servers: none of mcpServers, servers and context_servers is at its top");

@@ -136,6 +136,6 @@ record Node(@Nullable Object value, int start, int end, List<Member> members) {
     }
     return complaint.startsWith("Unrecognized token")
         ? "a text needs double quotes"
-        : complaint.replaceFirst("(?s) \\((start marker|for \\w+ starting) at .*", "");
+        : complaint.replaceFirst("(?s)( \\((start marker|for \\w+ starting) at |: enable `).*", "");
   }
 }

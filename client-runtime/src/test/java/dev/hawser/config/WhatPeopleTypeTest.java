@@ -312,4 +312,13 @@ class WhatPeopleTypeTest {
 
     assertThat(Project.only(files.load("a")).env()).containsEntry("P", "pa$word");
   }
+
+  @Test
+  void anEmptyFileThatWasNamedIsWarnedOfAndNoErrorSpeaksOfTheParser() throws IOException {
+    assertThat(project.load("x.json", "").warnings())
+        .singleElement()
+        .asString()
+        .contains("has no servers");
+    assertThat(Project.refusal(() -> project.loadEntry("{'timeout':NaN}"))).endsWith("'NaN'");
+  }
 }
