@@ -20,10 +20,12 @@
     <module>client-runtime</module>
     <module>conformance-tests</module>
     <module>oauth</module>
+    <module>gateway</module>
     <module>integrations/langchain4j</module>
     <module>integrations/spring-ai</module>
     <module>integrations/opentelemetry</module>
     <module>cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -90,6 +92,11 @@
       <dependency>
         <groupId>dev.hawser</groupId>
         <artifactId>hawser-oauth</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hawser</groupId>
+        <artifactId>hawser-gateway</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -330,7 +337,7 @@
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- FutureReturnValueIgnored would flag the last stage of every callback chain. -->
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:FutureReturnValueIgnored:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/generated-sources/.*</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

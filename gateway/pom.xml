@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.hawser</groupId>
+    <artifactId>hawser-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>hawser-gateway</artifactId>
+  <description>Serves connected servers again as one MCP server.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.hawser</groupId>
+      <artifactId>hawser-client-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hawser</groupId>
+      <artifactId>hawser-server-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-codegen-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-codegen-json</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>
