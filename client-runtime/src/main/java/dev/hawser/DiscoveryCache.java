@@ -13,7 +13,7 @@ public final class DiscoveryCache {
   private DiscoveryCache() {}
 
   /** Makes an empty cache. It keeps the 1,024 entries that were used last. */
-  public static DiscoveryCache create() {
+  public static DiscoveryCache inMemory() {
     return new DiscoveryCache();
   }
 }

@@ -236,7 +236,7 @@ class HostTest extends ClientFixture {
             "maxStale must not be under ttl",
                 () -> CachePolicy.builder().maxStale(Duration.ofSeconds(1)).build(),
             "needs a namespace",
-                () -> Hawser.builder().lifecycleStore(LifecycleStores.memory()).build());
+                () -> Hawser.builder().lifecycleStore(LifecycleStores.inMemory()).build());
 
     refusals.forEach(
         (complaint, action) ->

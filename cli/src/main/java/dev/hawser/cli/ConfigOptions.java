@@ -5,6 +5,7 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.config.ConfigFiles;
 import dev.hawser.config.Configuration;
+import dev.hawser.config.Input;
 import dev.hawser.config.ServerEntry;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -40,12 +41,7 @@ final class ConfigOptions {
         ? files
         : files
             .approver(entry -> approve(entry, terminal))
-            .inputs(
-                (server, id) ->
-                    typed.computeIfAbsent(
-                        id,
-                        absent ->
-                            ask(terminal, server + " needs '" + id + "' (shown as you type): ")));
+            .inputs(input -> typed.computeIfAbsent(input.id(), absent -> ask(input, terminal)));
   }
 
   /** Returns the entry that won for a name, or fails with the names that there are. */
@@ -72,14 +68,18 @@ final class ConfigOptions {
 
   /** Says why an entry cannot be used, and what to do. */
   static String problem(ServerEntry entry) {
-    return entry.problem().orElse("")
-        + (entry.state() == ServerEntry.State.INVALID
-            ? ""
-            : ". Read it in "
-                + entry.file()
-                + ", then run 'hawser config approve "
-                + entry.name()
-                + "'");
+    String problem = entry.problem().orElse("");
+    return switch (entry.state()) {
+      case USABLE, INVALID -> problem;
+      case DISABLED -> "it is disabled. Before it is enabled: " + problem;
+      case UNAPPROVED, REJECTED ->
+          problem
+              + ". Read it in "
+              + entry.file()
+              + ", then run 'hawser config approve "
+              + entry.name()
+              + "'";
+    };
   }
 
   static void warn(Configuration loaded, Terminal terminal) {
@@ -97,6 +97,25 @@ final class ConfigOptions {
     return ask(terminal, "Use it? [yes / no / Enter for not now] ")
         .filter(answer -> answer.matches("(?i)y|yes|n|no"))
         .map(answer -> answer.matches("(?i)y|yes"));
+  }
+
+  private static Optional<String> ask(Input input, Terminal terminal) {
+    String question =
+        input.server()
+            + " needs '"
+            + input.id()
+            + "'"
+            + input.description().map(text -> ", " + text).orElse("");
+    Optional<HiddenTyping> hidden = input.isSecret() ? terminal.hideTyping() : Optional.empty();
+    if (hidden.isEmpty()) {
+      return ask(terminal, question + " (shown as you type): ");
+    }
+    try {
+      return ask(terminal, question + " (hidden): ");
+    } finally {
+      hidden.get().close();
+      terminal.note("");
+    }
   }
 
   private static Optional<String> ask(Terminal terminal, String question) {

@@ -1,11 +1,12 @@
 package dev.hawser.cli;
 
-import dev.hawser.UserFolders;
+import dev.hawser.config.ConfigFiles;
 import dev.hawser.oauth.OAuth;
 import dev.hawser.oauth.SignIn;
 import dev.hawser.oauth.TokenStore;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,9 +57,10 @@ final class SignInOptions {
     if (port < 0 || port > 65_535) {
       throw Usage.error("--callback-port must be from 0 to 65535");
     }
+    Path state = ConfigFiles.builder().environment(terminal.environment).build().stateFolder();
     OAuth.Builder oauth =
         OAuth.builder()
-            .store(TokenStore.file(UserFolders.state(terminal.environment).resolve("tokens.json")))
+            .store(TokenStore.file(state.resolve("tokens.json")))
             .scopes(scopes)
             .settings(entry);
     if (clientId != null) {

@@ -110,6 +110,11 @@ final class Terminal {
     return line.map(String::strip);
   }
 
+  /** Hides what is typed, if the input is this process's own and its terminal can. */
+  Optional<HiddenTyping> hideTyping() {
+    return in.equals(System.in) ? HiddenTyping.begin() : Optional.empty();
+  }
+
   private void readLines() {
     try {
       new BufferedReader(new InputStreamReader(in, UTF_8))

@@ -175,4 +175,16 @@ class ConfigCommandTest {
   private Map<String, String> environment() {
     return Map.of("HOME", home.toString(), "PWD", project.toString());
   }
+
+  @Test
+  void aDisabledServerWithAnUnsetVariableIsShownAsDisabled() throws IOException {
+    write(
+        "off.json",
+        Map.of("a", Map.of("url", url + "${UNSET}", "disabled", true), "b", Map.of("url", url)));
+
+    Run status = run("status", "--config", "off.json");
+
+    assertThat(status.out()).containsPattern("a +DISABLED .*UNSET").containsPattern("b +READY");
+    assertThat(status.err()).isEmpty();
+  }
 }

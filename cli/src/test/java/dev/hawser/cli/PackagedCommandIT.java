@@ -4,15 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hawser.Json;
+import dev.hawser.lifecycle.internal.Programs;
 import dev.hawser.testkit.TestServer;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Scanner;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -102,5 +105,46 @@ class PackagedCommandIT {
         .directory(folder.toFile())
         .redirectError(folder.resolve("stderr").toFile())
         .start();
+  }
+
+  @Test
+  void aPasswordIsNotShownAsItIsTyped() throws Exception {
+    Programs.require("script");
+    try (TestServer server = TestServer.builder().start()) {
+      Files.writeString(
+          folder.resolve("mcp.json"),
+          """
+        {"inputs": [{"id": "key", "password": true}, {"id": "region"}],
+         "servers": {"a": {"url": "%s", "headers": {"X-Key": "${input:key}", "X-Region": "${input:region}"}}}}
+        """
+              .formatted(server.httpUrl()));
+      // script runs it on a terminal, and copies the screen. Its stdout is a pipe, as under jq.
+      ProcessBuilder script =
+          new ProcessBuilder(
+              "script",
+              "-qec",
+              "\"$JAVA\" -jar \"$JAR\" tools --config mcp.json | cat",
+              "/dev/null");
+      script
+          .environment()
+          .put("JAVA", Path.of(System.getProperty("java.home"), "bin", "java").toString());
+      script.environment().put("JAR", Path.of("target/hawser.jar").toAbsolutePath().toString());
+      script.environment().put("XDG_STATE_HOME", folder.toString());
+      Process terminal = script.directory(folder.toFile()).start();
+      try (Scanner screen = new Scanner(terminal.getInputStream(), UTF_8);
+          PrintStream keyboard = new PrintStream(terminal.getOutputStream(), true, UTF_8)) {
+        assertThat(screen.findWithinHorizon("'key' \\(hidden\\):", 0)).isNotNull();
+        keyboard.println("hunter2");
+        assertThat(screen.findWithinHorizon("(?s).*?as you type\\):", 0))
+            .contains("'region'")
+            .doesNotContain("hunter2");
+        keyboard.println("north");
+        assertThat(screen.tokens()).contains("north", "echo");
+        assertThat(server.received("tools/list").get(0).headers())
+            .containsEntry("x-key", "hunter2");
+      } finally {
+        terminal.destroyForcibly();
+      }
+    }
   }
 }

@@ -1,26 +1,19 @@
 package dev.hawser.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.hawser.Json;
-import dev.hawser.UserFolders;
 import dev.hawser.api.Credentials;
 import dev.hawser.api.Limits;
 import dev.hawser.api.Timeouts;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
-import dev.hawser.api.internal.PrivateFiles;
 import dev.hawser.internal.base.Digest;
-import java.io.Closeable;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +74,14 @@ public final class ConfigFiles {
   }
 
   /**
+   * Returns the folder of what Hawser remembers for this user: approvals, and the command's tokens.
+   * It need not exist.
+   */
+  public Path stateFolder() {
+    return choices.stateFolder();
+  }
+
+  /**
    * Reads the files. A bad entry spoils only itself. A file that does not parse is an error, with
    * its line and column.
    */
@@ -109,29 +110,9 @@ public final class ConfigFiles {
    * @return the warnings about the entry
    */
   public List<String> add(Scope scope, String name, Map<String, ?> entry) {
-    List<String> warnings = new ArrayList<>();
     JsonObject written = JsonValues.freezeObject(entry);
-    edit(
-        scope,
-        document -> {
-          Mistake.unless(
-              document.entries(settings.project()).stream()
-                  .noneMatch(each -> each.name().equals(name)),
-              document.file() + " already has a server named '" + name + "'. Remove it first");
-          Splice text = new Splice(document.saved().text());
-          String changed =
-              document.sections(settings.project()).stream()
-                  .findFirst()
-                  .map(section -> text.add(section.node(), name, written))
-                  .orElseGet(() -> withSection(document, name, written));
-          check(
-              Document.of(document.file(), new SavedText(changed, UTF_8, false)),
-              scope,
-              name,
-              warnings);
-          return changed;
-        });
-    if (real(file(scope)).equals(real(projectFile()))) {
+    List<String> warnings = new FileEditor(settings, scope, file(scope)).add(name, written);
+    if (FileEditor.real(file(scope)).equals(FileEditor.real(projectFile()))) {
       choices.remember(name, JsonValues.freezeObject(Json.parseObject(Json.write(written))), true);
     }
     return warnings;
@@ -139,23 +120,7 @@ public final class ConfigFiles {
 
   /** Removes an entry, and returns whether there was one. The comments inside it stay. */
   public boolean remove(Scope scope, String name) {
-    return Files.exists(file(scope))
-        && edit(
-            scope,
-            document ->
-                document.sections(settings.project()).stream()
-                    .flatMap(
-                        section ->
-                            section
-                                .node()
-                                .member(name)
-                                .map(
-                                    member ->
-                                        new Splice(document.saved().text())
-                                            .remove(section.node(), member))
-                                .stream())
-                    .reduce((first, winner) -> winner)
-                    .orElse(document.saved().text()));
+    return new FileEditor(settings, scope, file(scope)).remove(name);
   }
 
   /** Remembers the user's word on a project's entry, exactly as it was loaded. */
@@ -171,78 +136,8 @@ public final class ConfigFiles {
     choices.forgetAll();
   }
 
-  /** A root key whose value is null gives way to the new one. */
-  private static String withSection(Document document, String name, JsonObject entry) {
-    Node root = document.root();
-    String text =
-        root == null
-            ? document.saved().text()
-            : root.member("mcpServers")
-                .map(unset -> new Splice(document.saved().text()).remove(root, unset))
-                .orElse(document.saved().text());
-    return new Splice(text)
-        .add(Node.parse(text, document.file().toString()), "mcpServers", Map.of(name, entry));
-  }
-
-  /**
-   * Refuses an entry that could never work. A variable may well be set by the time that it is used.
-   */
-  private void check(Document changed, Scope scope, String name, List<String> warnings) {
-    Document.Entry written =
-        changed.entries(settings.project()).stream()
-            .filter(each -> each.name().equals(name))
-            .findFirst()
-            .orElseThrow();
-    EntryReader reader = new EntryReader(settings, changed, scope, written, warnings::add);
-    Loading.judge(
-            new ServerEntry(name, scope, changed.file(), written.node().json()),
-            reader,
-            warnings::add)
-        .problem()
-        .ifPresent(
-            problem ->
-                Mistake.unless(
-                    reader.lacksVariables(),
-                    "The server '" + name + "' was not added: " + problem));
-  }
-
-  /** The lock is in the state folder, so that none is left in a project. */
-  @SuppressWarnings("try") // The lock is only held.
-  private boolean edit(Scope scope, Function<Document, String> change) {
-    Mistake.unless(
-        scope != Scope.MANAGED, "The managed configuration is the administrator's to edit");
-    Path file = file(scope);
-    try (Closeable lock =
-        PrivateFiles.lock(
-            choices.stateFolder().resolve("locks/config"),
-            Digest.of(List.of(real(file).toString())).substring(0, 16))) {
-      Document document = Document.read(file);
-      String changed = change.apply(document);
-      if (changed.equals(document.saved().text())) {
-        return false;
-      }
-      Mistake.unless(!Files.exists(file) || Files.isWritable(file), file + " is read-only");
-      Node.parse(changed, "The edit of " + file);
-      PrivateFiles.replace(file, document.saved().encode(changed), true);
-      return true;
-    } catch (IOException e) {
-      throw Mistake.of(file + " cannot be written: " + e);
-    }
-  }
-
   private Path projectFile() {
     return settings.project().resolve(".mcp.json");
-  }
-
-  /** Resolves links as far as the path exists. */
-  private static Path real(Path path) {
-    Path whole = path.toAbsolutePath().normalize();
-    try {
-      return whole.toRealPath();
-    } catch (IOException absent) {
-      Path parent = whole.getParent();
-      return parent == null ? whole : real(parent).resolve(String.valueOf(whole.getFileName()));
-    }
   }
 
   /** Collects the settings. */
@@ -251,7 +146,7 @@ public final class ConfigFiles {
     private @Nullable Path file;
     private Path managedFile = UserFolders.managed().resolve("managed-mcp.json");
     private Map<String, String> environment = System.getenv();
-    private BiFunction<String, String, Optional<String>> inputs = (server, id) -> Optional.empty();
+    private Function<Input, Optional<String>> inputs = input -> Optional.empty();
     private Function<ServerEntry, Optional<Boolean>> approver = entry -> Optional.empty();
     private @Nullable Function<Map<String, @Nullable Object>, Credentials> oauth;
     private Timeouts timeouts = Timeouts.defaults();
@@ -289,8 +184,11 @@ public final class ConfigFiles {
       return this;
     }
 
-    /** Supplies the value of {@code ${input:id}}, given the server's name and the id. */
-    public Builder inputs(BiFunction<String, String, Optional<String>> value) {
+    /**
+     * Supplies the value of {@code ${input:id}}, on the thread that loads. A disabled entry asks
+     * for none.
+     */
+    public Builder inputs(Function<Input, Optional<String>> value) {
       inputs = value;
       return this;
     }
@@ -328,7 +226,7 @@ public final class ConfigFiles {
     public ConfigFiles build() {
       return new ConfigFiles(
           new Settings(
-              real(project),
+              FileEditor.real(project),
               file,
               managedFile,
               environment,

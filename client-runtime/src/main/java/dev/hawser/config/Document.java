@@ -87,6 +87,18 @@ record Document(Path file, SavedText saved, @Nullable Node root) {
     return entries.values();
   }
 
+  /** Describes an input by VS Code's {@code inputs}, which stand beside its servers. */
+  Input input(String server, String id) {
+    return new Input(
+        server,
+        id,
+        Stream.of(json(), json().object("mcp"))
+            .flatMap(holder -> holder.elements("inputs", JsonObject.class).stream())
+            .filter(declared -> id.equals(declared.string("id")))
+            .findFirst()
+            .orElse(null));
+  }
+
   JsonObject json() {
     return root == null ? JsonObject.EMPTY : root.json();
   }

@@ -1,21 +1,13 @@
 package dev.hawser.config;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.hawser.UserFolders;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.Provenance;
 import dev.hawser.api.ServerConfig;
-import dev.hawser.api.TlsConfig;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
 import dev.hawser.internal.wire.StateFile;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,8 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,21 +36,12 @@ final class EntryReader {
           "settings",
           "dev",
           "watchPaths");
-  private static final Pattern PLACEHOLDER =
-      Pattern.compile("<[A-Za-z][\\w -]*>|(?i:\\byour[_-][\\w-]*(key|token|secret|password|here))");
-
   private final Settings settings;
   private final Document.Entry written;
   private final Scope scope;
   private final Path file;
-  private final Optional<Path> ownWorkspace;
   private final Fields entry;
-  private final Variables variables;
-
-  /**
-   * Everything that was expanded or read, so that a reload can tell whether the server has changed.
-   */
-  private final List<String> resolved = new ArrayList<>();
+  private final Expansion values;
 
   EntryReader(
       Settings settings,
@@ -72,23 +53,27 @@ final class EntryReader {
     this.written = written;
     this.scope = scope;
     file = document.file();
-    Path folder = requireNonNullElse(file.getParent(), file);
-    ownWorkspace =
-        scope == Scope.PROJECT || scope == Scope.LOCAL
-            ? Optional.of(settings.project())
-            : Optional.ofNullable(folder.getParent())
-                .filter(
-                    parent ->
-                        String.valueOf(folder.getFileName())
-                                .matches("\\.(vscode|cursor|roo|gemini|zed)")
-                            && !parent.equals(UserFolders.home(settings.environment())));
     entry = new Fields(flatten(written.node().json()), "", warn);
-    variables =
-        new Variables(
-            settings.environment(),
-            id -> settings.inputs().apply(written.name(), id),
-            workspace(),
-            written.dialect());
+    values =
+        new Expansion(
+            settings,
+            scope,
+            file,
+            written.dialect(),
+            entry,
+            id ->
+                isDisabled()
+                    ? Optional.empty()
+                    : settings.inputs().apply(document.input(written.name(), id)));
+  }
+
+  /** Returns whether it is switched off, whatever else may be wrong with it. */
+  boolean isDisabled() {
+    return written.switchedOff() || says("disabled", true) || says("enabled", false);
+  }
+
+  private boolean says(String key, boolean value) {
+    return String.valueOf(entry.get(key)).equalsIgnoreCase(String.valueOf(value));
   }
 
   ServerConfig read() {
@@ -113,29 +98,32 @@ final class EntryReader {
         "it has both a 'command' and a 'url'. Remove one, or give a 'type'");
     boolean local =
         url.isEmpty() || (hasCommand && transport.equals(Optional.of(TransportKind.STDIO)));
-    ServerConfig.Builder config = local ? child() : remote(url.get());
+    ServerConfig.Builder config =
+        local
+            ? new ChildEntry(written.name(), entry, values).read()
+            : new RemoteEntry(written.name(), entry, values, settings, scope, file).read(url.get());
     transport.ifPresent(config::transport);
     policies(config);
     entry.warnOfTheRest(OTHER_HOSTS_KEYS);
-    requireVariables();
+    values.requireComplete();
     return config
         .provenance(scope == Scope.MANAGED ? Provenance.MANAGED : Provenance.UNMANAGED)
         .build();
   }
 
   boolean lacksVariables() {
-    return !variables.missing.isEmpty();
+    return !values.isComplete();
   }
 
   String fingerprint() {
     return StateFile.digest(
         List.of(
             written.node().json(),
-            resolved,
+            values.resolved(),
             scope == Scope.MANAGED,
             written.dialect().name(),
             written.switchedOff(),
-            ownWorkspace.toString()));
+            values.ownWorkspace().toString()));
   }
 
   /** Zed once kept the command's parts in an object, and Cline keeps the transport's in one. */
@@ -170,122 +158,6 @@ final class EntryReader {
     };
   }
 
-  private ServerConfig.Builder child() {
-    Map<String, String> env = new LinkedHashMap<>();
-    entry
-        .text("envFile")
-        .map(text -> path("envFile", text, workspace()))
-        .filter(found -> variables.missing.isEmpty())
-        .ifPresent(
-            envFile ->
-                env.putAll(
-                    Words.assignments(
-                        SavedText.read(envFile)
-                            .orElseThrow(
-                                () -> Mistake.of("its 'envFile' does not exist: " + envFile))
-                            .text())));
-    resolved.add(env.toString());
-    entry.textsByName("env").forEach((name, value) -> env.put(name, expand("env." + name, value)));
-    List<String> line = new ArrayList<>();
-    entry
-        .texts("command")
-        .orElseThrow()
-        .forEach(
-            part ->
-                line.add(
-                    note(
-                        "command",
-                        variables.expandPath(part, line.isEmpty() ? Set.of() : env.keySet()))));
-    entry.require(
-        !(entry.get("args") instanceof String text) || !text.strip().contains(" "),
-        "args",
-        "must be an array, with each argument as an element");
-    entry
-        .texts("args")
-        .orElse(List.of())
-        .forEach(argument -> line.add(note("args", variables.expandPath(argument, env.keySet()))));
-    ServerConfig.Builder config = ServerConfig.stdio(written.name(), line);
-    env.forEach(config::env);
-    entry
-        .text("cwd")
-        .map(text -> path("cwd", text, workspace()))
-        .or(() -> ownWorkspace)
-        .ifPresent(config::directory);
-    entry.require(entry.get("tls") == null, "tls", "needs a 'url'");
-    unused("a command", "url", "headers", "headersHelper", "oauth");
-    return config;
-  }
-
-  private ServerConfig.Builder remote(String url) {
-    String address = expand("url", url).strip();
-    Map<String, String> headers = entry.textsByName("headers");
-    headers.forEach(
-        (name, value) ->
-            entry.require(
-                !Variables.hasMalformedReference(value),
-                "headers." + name,
-                "has a ${...} that is no variable"));
-    headers.replaceAll((name, value) -> expand("headers." + name, value));
-    List<String> helper =
-        entry.get("headersHelper") instanceof String line
-            ? Words.split(line, "'headersHelper'")
-            : entry.texts("headersHelper").orElse(List.of());
-    List<String> command =
-        helper.stream()
-            .map(part -> note("headersHelper", variables.expandPath(part, Set.of())))
-            .toList();
-    Map<String, @Nullable Object> oauth =
-        new LinkedHashMap<>(entry.get("oauth") instanceof JsonObject given ? given : Map.of());
-    oauth.replaceAll(
-        (key, value) -> value instanceof String text ? expand("oauth." + key, text) : value);
-    requireVariables();
-    ServerConfig.Builder config =
-        ServerConfig.remote(written.name(), parse(address)).headersHelper(command);
-    headers.forEach(config::header);
-    tls().ifPresent(config::tls);
-    boolean hasOwnCredentials =
-        !command.isEmpty()
-            || headers.keySet().stream().anyMatch("Authorization"::equalsIgnoreCase)
-            || parse(address).getRawUserInfo() != null;
-    boolean wantsOAuth =
-        !Boolean.FALSE.equals(entry.get("oauth"))
-            && !Boolean.FALSE.equals(oauth.get("enabled"))
-            && (!hasOwnCredentials || entry.get("oauth") != null);
-    if (wantsOAuth && settings.oauth() != null) {
-      config.credentials(settings.oauth().apply(JsonValues.freezeObject(oauth)));
-    } else if (wantsOAuth && entry.get("oauth") != null) {
-      entry.warn("oauth", "is ignored, since this program has not set OAuth up");
-    }
-    unused("a URL", "command", "args", "env", "envFile", "cwd");
-    return config;
-  }
-
-  private Optional<TlsConfig> tls() {
-    if (entry.get("tls") == null) {
-      return Optional.empty();
-    }
-    entry.require(scope == Scope.MANAGED, "tls", "is accepted only in the managed configuration");
-    Fields given = entry.object("tls");
-    Function<String, Optional<Path>> material =
-        key ->
-            given
-                .text(key)
-                .map(text -> path("tls." + key, text, requireNonNullElse(file.getParent(), file)));
-    TlsConfig.Builder tls = TlsConfig.builder();
-    material.apply("caFile").ifPresent(tls::caFile);
-    Optional<Path> key = material.apply("keyFile");
-    given.require(key.isEmpty() || given.get("certFile") != null, "keyFile", "needs 'certFile'");
-    material.apply("certFile").ifPresent(chain -> tls.clientCertificate(chain, key.orElse(chain)));
-    material.apply("pkcs12File").ifPresent(tls::pkcs12File);
-    given
-        .text("password")
-        .ifPresent(password -> tls.password(expand("tls.password", password).toCharArray()));
-    given.text("serverName").ifPresent(tls::serverName);
-    given.flag("allowReadableKey").ifPresent(tls::allowReadableKey);
-    given.warnOfTheRest(Set.of());
-    return Optional.of(tls.build());
-  }
-
   private void policies(ServerConfig.Builder config) {
     entry
         .text("protocolVersion")
@@ -303,61 +175,12 @@ final class EntryReader {
         Stream.of("excludeTools", "disabledTools")
             .flatMap(key -> entry.texts(key).orElse(List.of()).stream())
             .toList());
-    boolean disabled = entry.flag("disabled").orElse(false);
-    config
-        .enabled(entry.flag("enabled").orElse(true) && !disabled && !written.switchedOff())
-        .lazy(entry.flag("lazy").orElse(false));
+    // A switch that is neither true nor false is refused.
+    Stream.of("disabled", "enabled").forEach(entry::flag);
+    config.enabled(!isDisabled()).lazy(entry.flag("lazy").orElse(false));
     config
         .timeouts(Bounds.timeouts(entry, written.dialect(), settings.timeouts()))
         .limits(Bounds.limits(entry, settings.limits()));
     Bounds.cache(entry).ifPresent(config::discoveryCache);
-  }
-
-  private void unused(String kind, String... keys) {
-    for (String key : keys) {
-      Object value = entry.get(key);
-      if (value != null && !value.equals(Map.of()) && !value.equals(List.of())) {
-        entry.warn(key, "is ignored for a server at " + kind);
-      }
-    }
-  }
-
-  private void requireVariables() {
-    Mistake.unless(
-        variables.missing.isEmpty(),
-        "these variables are not set: " + String.join(", ", variables.missing));
-  }
-
-  private String expand(String key, String text) {
-    return note(key, variables.expand(text));
-  }
-
-  private String note(String key, String value) {
-    if (PLACEHOLDER.matcher(value).find()) {
-      entry.warn(key, "looks like a placeholder that was never filled in");
-    }
-    resolved.add(value);
-    return value;
-  }
-
-  private Path path(String key, String text, Path base) {
-    try {
-      return base.resolve(note(key, variables.expandPath(text, Set.of()))).normalize();
-    } catch (InvalidPathException e) {
-      throw Mistake.of("'" + key + "' is not a path");
-    }
-  }
-
-  private Path workspace() {
-    return ownWorkspace.orElse(settings.project());
-  }
-
-  private static URI parse(String url) {
-    try {
-      return new URI(url);
-    } catch (URISyntaxException e) {
-      throw Mistake.of(
-          "'url' is not a URL: " + e.getReason() + " at character " + (e.getIndex() + 1));
-    }
   }
 }

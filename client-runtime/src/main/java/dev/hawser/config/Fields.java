@@ -150,6 +150,16 @@ final class Fields {
     }
   }
 
+  /** Warns of the members that mean nothing for a server at a command, or at a URL. */
+  void warnOfUnused(String kind, String... keys) {
+    for (String key : keys) {
+      Object value = get(key);
+      if (value != null && !value.equals(Map.of()) && !value.equals(List.of())) {
+        warn(key, "is ignored for a server at " + kind);
+      }
+    }
+  }
+
   void warn(String key, String what) {
     warn.accept("'" + prefix + key + "' " + what);
   }

@@ -81,6 +81,9 @@ final class Loading {
     } catch (McpException e) {
       String problem =
           String.valueOf(e.getMessage()).replace("Server '" + entry.name() + "': ", "");
+      if (reader.isDisabled()) {
+        return new ServerEntry(entry, ServerEntry.State.DISABLED, null, "", problem);
+      }
       warn.accept(problem);
       return new ServerEntry(entry, ServerEntry.State.INVALID, null, "", problem);
     }

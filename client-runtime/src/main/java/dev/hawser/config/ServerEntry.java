@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 public final class ServerEntry {
   /** Whether an entry can be used. */
   public enum State {
+    /** It has a {@linkplain ServerEntry#config() configuration}, which may be a disabled one. */
     USABLE,
+    /** It is switched off, and lacks something that it would need to run, such as a variable. */
+    DISABLED,
     /** It is a project's, and has not been approved as it is now. */
     UNAPPROVED,
     /** It is a project's, and the user has said no to it as it is now. */

@@ -6,7 +6,6 @@ import dev.hawser.api.Timeouts;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ record Settings(
     @Nullable Path namedFile,
     Path managedFile,
     Map<String, String> environment,
-    BiFunction<String, String, Optional<String>> inputs,
+    Function<Input, Optional<String>> inputs,
     Function<ServerEntry, Optional<Boolean>> approver,
     @Nullable Function<Map<String, @Nullable Object>, Credentials> oauth,
     Timeouts timeouts,

@@ -2,7 +2,6 @@ package dev.hawser.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hawser.UserFolders;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;

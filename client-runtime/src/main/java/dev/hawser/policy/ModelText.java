@@ -1,5 +1,7 @@
 package dev.hawser.policy;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.hawser.Json;
 import dev.hawser.api.CallOptions;
 import dev.hawser.api.ErrorCode;
@@ -8,17 +10,21 @@ import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.Content;
 import dev.hawser.api.model.ResourceContents;
-import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.internal.base.Faults;
-import java.util.LinkedHashMap;
+import dev.hawser.internal.base.HostWork;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a model is told of a tool call. */
+/**
+ * Stands between a model and a client: takes the arguments as the model wrote them, and gives it
+ * the outcome as text. Safe for any thread.
+ */
 public final class ModelText {
   private ModelText() {}
 
@@ -56,33 +62,17 @@ public final class ModelText {
     return "The tool call failed (" + failure.code() + "). " + outcome + " " + failure.getMessage();
   }
 
-  /** Returns a failure as a tool result with {@code isError}. */
-  public static ToolResult asResult(McpException failure) {
-    return ToolResult.of(
-        JsonValues.object(
-            "content", List.of(Content.ofText(of(failure)).asMap()), "isError", true));
-  }
-
   /**
-   * Calls one of a client's merged tools with the arguments that a model wrote, and blocks.
-   * Whatever goes wrong becomes a result with {@code isError}, except an interrupt.
+   * Calls one of a client's merged tools, and blocks. Whatever goes wrong becomes a result with
+   * {@code isError}.
+   *
+   * @param arguments a JSON object as text. Null, a blank text and {@code null} mean no arguments
+   * @throws McpException {@code CANCELLED} if the thread is interrupted
    */
   public static ToolResult call(
       McpClient client, String name, @Nullable String arguments, CallOptions options) {
-    Map<String, @Nullable Object> parsed;
     try {
-      parsed =
-          arguments == null || arguments.isBlank() || arguments.strip().equals("null")
-              ? Map.of()
-              : Json.parseObject(arguments);
-    } catch (IllegalArgumentException e) {
-      return asResult(
-          McpException.builder(
-                  ErrorCode.DENIED, "The arguments must be one JSON object. " + e.getMessage())
-              .build());
-    }
-    try {
-      return client.callTool(name, parsed, options);
+      return client.callTool(name, parse(arguments), options);
     } catch (McpException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw e;
@@ -91,15 +81,42 @@ public final class ModelText {
     }
   }
 
-  /**
-   * Returns a tool's input schema as models need it, which is with the type of an object even if
-   * the server left that out.
-   */
-  public static Map<String, @Nullable Object> inputSchema(Tool tool) {
-    Map<String, @Nullable Object> schema = new LinkedHashMap<>(tool.inputSchema());
-    schema.putIfAbsent("type", "object");
-    schema.putIfAbsent("properties", Map.of());
-    return JsonValues.freezeObject(schema);
+  /** Does as {@link #call} without blocking. Cancelling the future cancels the call. */
+  public static CompletableFuture<ToolResult> callAsync(
+      McpClient client, String name, @Nullable String arguments, CallOptions options) {
+    try {
+      CompletableFuture<ToolResult> call = client.callToolAsync(name, parse(arguments), options);
+      return HostWork.cancelWith(call.exceptionally(ModelText::recover), call);
+    } catch (McpException e) {
+      return completedFuture(asResult(e));
+    }
+  }
+
+  private static Map<String, @Nullable Object> parse(@Nullable String arguments) {
+    try {
+      return arguments == null || arguments.isBlank() || arguments.strip().equals("null")
+          ? Map.of()
+          : Json.parseObject(arguments);
+    } catch (IllegalArgumentException e) {
+      throw McpException.builder(
+              ErrorCode.DENIED, "The arguments must be one JSON object. " + e.getMessage())
+          .build();
+    }
+  }
+
+  private static ToolResult recover(Throwable error) {
+    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+      if (cause instanceof McpException failure) {
+        return asResult(failure);
+      }
+    }
+    throw new CompletionException(error);
+  }
+
+  private static ToolResult asResult(McpException failure) {
+    return ToolResult.of(
+        JsonValues.object(
+            "content", List.of(Content.ofText(of(failure)).asMap()), "isError", true));
   }
 
   static String name(String tool) {

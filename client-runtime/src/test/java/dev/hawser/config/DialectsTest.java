@@ -78,7 +78,12 @@ class DialectsTest {
 
     ServerConfig server =
         Project.only(
-            project.files().file(file).inputs((name, id) -> Optional.of(name + id)).build().load());
+            project
+                .files()
+                .file(file)
+                .inputs(input -> Optional.of(input.server() + input.id()))
+                .build()
+                .load());
 
     assertThat(server.command())
         .containsExactly("node", project.folder + "/s.js", project.home.toString());
@@ -208,5 +213,48 @@ class DialectsTest {
     assertThat(loaded.warnings())
         .hasSize(2)
         .allMatch(warning -> warning.contains("can only be tightened"));
+  }
+
+  @Test
+  void anInputIsSecretUnlessItIsDeclaredWithoutPassword() throws IOException {
+    Path file =
+        project.write(
+            ".vscode/settings.json",
+            "{'mcp':{'inputs':[{'id':'key','password':true,'description':'API key'},{'id':'region'}],"
+                + "'servers':{'a':{'command':'node','args':['${input:key}','${input:region}','${input:other}']}}}}");
+    List<Input> asked = new ArrayList<>();
+
+    project
+        .files()
+        .file(file)
+        .inputs(input -> Optional.of("x").filter(value -> asked.add(input)))
+        .build()
+        .load();
+
+    assertThat(asked).extracting(Input::id).containsExactly("key", "region", "other");
+    assertThat(asked).extracting(Input::isSecret).containsExactly(true, false, true);
+    assertThat(asked.get(0).description()).contains("API key");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'disabled':true,'command':'node','args':['${UNSET}']",
+        "'enabled':false,'url':'https://example.com/${UNSET}'",
+        "'disabled':'True','command':'node','env':{'KEY':'${input:key}'}",
+        "'disabled':true,'command':'node','envFile':'absent.env'"
+      })
+  void aDisabledEntryThatCouldNotRunIsDisabledAndDisturbsNobody(String entry) throws IOException {
+    Path file = project.write("servers.json", "{'mcpServers':{'a':{" + entry + "}}}");
+
+    Configuration loaded =
+        project.files().file(file).inputs(input -> Optional.of("asked")).build().load();
+
+    assertThat(loaded.entries())
+        .extracting(ServerEntry::state)
+        .containsExactly(ServerEntry.State.DISABLED);
+    assertThat(loaded.entries().get(0).problem()).isPresent();
+    assertThat(loaded.servers()).isEmpty();
+    assertThat(loaded.warnings()).isEmpty();
   }
 }

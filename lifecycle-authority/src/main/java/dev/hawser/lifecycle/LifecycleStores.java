@@ -18,7 +18,7 @@ public final class LifecycleStores {
    * Returns a store on the heap. Clients of one JVM that are given the same instance inherit from
    * and fence each other as they would through a database.
    */
-  public static LifecycleStore memory() {
+  public static LifecycleStore inMemory() {
     return MemoryStore.shared();
   }
 

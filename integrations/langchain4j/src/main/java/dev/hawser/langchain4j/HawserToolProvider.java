@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.hawser.api.CallOptions;
 import dev.hawser.api.McpClient;
 import dev.hawser.api.model.Tool;
-import dev.hawser.policy.ModelText;
 import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.service.tool.ToolProvider;
 import dev.langchain4j.service.tool.ToolProviderRequest;
@@ -44,7 +43,7 @@ public final class HawserToolProvider implements ToolProvider {
           ToolSpecification.builder()
               .name(tool.name())
               .description(tool.description().or(tool::title).orElse(null))
-              .parameters(InputSchema.convert(ModelText.inputSchema(tool)))
+              .parameters(InputSchema.convert(tool.inputSchema()))
               .build(),
           new MergedTool(client, tool.name(), options));
     }

@@ -8,6 +8,8 @@ import dev.hawser.api.McpClient;
 import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.policy.ModelText;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.model.ToolContext;
@@ -55,10 +57,14 @@ public final class HawserToolCallbackProvider implements ToolCallbackProvider {
             .filter(text -> !text.isBlank())
             .findFirst()
             .orElse(tool.name());
+    // Models need both keywords, which some servers leave out.
+    Map<String, @Nullable Object> schema = new LinkedHashMap<>(tool.inputSchema());
+    schema.putIfAbsent("type", "object");
+    schema.putIfAbsent("properties", Map.of());
     return ToolDefinition.builder()
         .name(tool.name())
         .description(description)
-        .inputSchema(Json.write(ModelText.inputSchema(tool)))
+        .inputSchema(Json.write(schema))
         .build();
   }
 

@@ -6,6 +6,6 @@ import dev.hawser.lifecycle.LifecycleStores;
 class MemoryStoreTest extends StoreContract {
   @Override
   LifecycleStore newStore() {
-    return LifecycleStores.memory();
+    return LifecycleStores.inMemory();
   }
 }

@@ -1,4 +1,4 @@
-package dev.hawser;
+package dev.hawser.config;
 
 import java.nio.file.Path;
 import java.util.Map;
@@ -8,19 +8,19 @@ import java.util.Optional;
  * Where a user's files go on this platform: by XDG on Linux, and by the system's convention on
  * macOS and Windows unless XDG's variables are set.
  */
-public final class UserFolders {
+final class UserFolders {
   private UserFolders() {}
 
   /**
    * Returns the folder of what Hawser remembers, such as tokens and approvals. It may not exist
    * yet.
    */
-  public static Path state(Map<String, String> environment) {
+  static Path state(Map<String, String> environment) {
     return folder(environment, "XDG_STATE_HOME", ".local/state", "LOCALAPPDATA");
   }
 
   /** Returns the folder of the user's own configuration. It may not exist yet. */
-  public static Path config(Map<String, String> environment) {
+  static Path config(Map<String, String> environment) {
     return folder(environment, "XDG_CONFIG_HOME", ".config", "APPDATA");
   }
 
@@ -28,7 +28,7 @@ public final class UserFolders {
    * Returns the folder of an administrator's configuration. No variable moves it, since a user
    * could set one.
    */
-  public static Path managed() {
+  static Path managed() {
     String system = System.getProperty("os.name", "");
     return Path.of(
         system.startsWith("Windows")
@@ -36,7 +36,7 @@ public final class UserFolders {
             : system.startsWith("Mac") ? "/Library/Application Support/hawser" : "/etc/hawser");
   }
 
-  public static Path home(Map<String, String> environment) {
+  static Path home(Map<String, String> environment) {
     return absolute(environment, "HOME").orElseGet(() -> Path.of(System.getProperty("user.home")));
   }
 
