@@ -34,6 +34,21 @@ public final class FrameBuffer {
     size += length;
   }
 
+  /**
+   * Adds a piece, and hands over the frame if it is the last. A frame in one piece is not copied.
+   */
+  public void add(byte[] piece, int offset, int length, boolean last, FrameSink sink) {
+    if (last && isEmpty()) {
+      assembly.checkSize(length);
+      sink.frame(piece, offset, length);
+    } else {
+      append(piece, offset, length);
+      if (last) {
+        drainTo(sink);
+      }
+    }
+  }
+
   public boolean isEmpty() {
     return size == 0;
   }

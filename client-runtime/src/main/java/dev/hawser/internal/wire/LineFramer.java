@@ -6,13 +6,13 @@ import dev.hawser.api.McpException;
  * Splits a stream at line feeds. A line that lies within one chunk is not copied. For one thread.
  */
 public final class LineFramer {
-  private final Assembly assembly;
+
   private final FrameBuffer partial;
   private final FrameSink sink;
 
   /** Makes a framer. A carriage return stays in its line, where it is white space to JSON. */
   public LineFramer(Assembly assembly, FrameSink sink) {
-    this.assembly = assembly;
+
     this.sink = sink;
     partial = assembly.newBuffer();
   }
@@ -26,15 +26,7 @@ public final class LineFramer {
     int end = offset + length;
     for (int start = offset; start < end; ) {
       int lineEnd = ByteScan.indexOfEither(chunk, start, end, '\n', '\n');
-      if (lineEnd < end && partial.isEmpty()) {
-        assembly.checkSize(lineEnd - start);
-        sink.frame(chunk, start, lineEnd - start);
-      } else {
-        partial.append(chunk, start, lineEnd - start);
-        if (lineEnd < end) {
-          partial.drainTo(sink);
-        }
-      }
+      partial.add(chunk, start, lineEnd - start, lineEnd < end, sink);
       start = lineEnd + 1;
     }
   }

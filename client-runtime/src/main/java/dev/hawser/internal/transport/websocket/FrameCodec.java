@@ -12,10 +12,10 @@ import io.vertx.core.buffer.Buffer;
 import java.util.function.Consumer;
 
 /** Netty's WebSocket frame codec, between byte arrays and frames. It must be closed. */
-final class FrameCodec {
+public final class FrameCodec {
   private final EmbeddedChannel channel;
 
-  FrameCodec(int largestFrame) {
+  public FrameCodec(int largestFrame) {
     channel =
         new EmbeddedChannel(
             new WebSocket13FrameEncoder(true),
@@ -30,7 +30,7 @@ final class FrameCodec {
   /**
    * Hands over each frame that the bytes complete, also those before a malformed one, which throws.
    */
-  void decode(byte[] bytes, Consumer<WebSocketFrame> sink) {
+  public void decode(byte[] bytes, Consumer<WebSocketFrame> sink) {
     try {
       channel.writeInbound(Unpooled.wrappedBuffer(bytes));
     } finally {
@@ -56,7 +56,7 @@ final class FrameCodec {
     return encoded;
   }
 
-  void close() {
+  public void close() {
     channel.finishAndReleaseAll();
   }
 }

@@ -172,19 +172,9 @@ public final class WebSocketTransport implements Transport {
     } else if (frame instanceof PingWebSocketFrame) {
       writeIfRoom(new PongWebSocketFrame(frame.content().retain()));
     } else if (!over && !(frame instanceof PongWebSocketFrame)) {
-      assemble(ByteBufUtil.getBytes(frame.content()), frame.isFinalFragment());
-    }
-  }
-
-  private void assemble(byte[] piece, boolean last) {
-    FrameBuffer earlier = requireNonNull(fragments);
-    if (last && earlier.isEmpty()) {
-      link.inbound().frame(piece, 0, piece.length);
-      return;
-    }
-    earlier.append(piece, 0, piece.length);
-    if (last) {
-      earlier.drainTo(link.inbound());
+      byte[] piece = ByteBufUtil.getBytes(frame.content());
+      requireNonNull(fragments)
+          .add(piece, 0, piece.length, frame.isFinalFragment(), link.inbound());
     }
   }
 

@@ -1,0 +1,89 @@
+package dev.hawser.benchmarks.peers;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A contender's {@link Worker}, seen from the JVM that conducts the run. */
+final class Entrant implements AutoCloseable {
+  /**
+   * On two cores the common pool has one thread, and the JDK then gives each of the peers' tasks a
+   * new one.
+   */
+  private static final List<String> OPTIONS =
+      List.of("-Xms512m", "-Xmx2g", "-Djava.util.concurrent.ForkJoinPool.common.parallelism=3");
+
+  /** The whole JVM's threads, and its live heap. */
+  record Weight(long threads, double megabytes) {}
+
+  final Contender contender;
+  private final Path folder;
+  private final Jvm jvm;
+
+  Entrant(Contender contender) {
+    this.contender = contender;
+    try {
+      folder = Files.createTempDirectory("hawser-benchmark");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    jvm =
+        new Jvm(
+            Jvm.command(
+                OPTIONS, contender.classPath(), Worker.class, contender.name(), folder.toString()));
+  }
+
+  /** Starts another server. Calls go to the latest connection. */
+  void connectOverStdio() {
+    ask("stdio", String.join("\t", Server.stdioCommand()));
+  }
+
+  /** Connects, and returns the nanoseconds that it took. */
+  long connect(URI url) {
+    return ask("http", url)[0];
+  }
+
+  void dropConnection() {
+    ask("drop");
+  }
+
+  /** Makes one small call, and fails unless its answer is right. */
+  void call() {
+    ask("call");
+  }
+
+  Round load(int size, int inFlight, Duration time, boolean async) {
+    long[] counts = ask("load", size, inFlight, time, async);
+    return new Round(counts[0], counts[1], counts[2], counts[3]);
+  }
+
+  Weight weigh() {
+    long[] counts = ask("weigh");
+    return new Weight(counts[0], counts[1] / 1e6);
+  }
+
+  private long[] ask(Object... order) {
+    jvm.writeLine(Arrays.stream(order).map(Object::toString).collect(Collectors.joining("\t")));
+    return Arrays.stream(jvm.readLine().split("\t", -1)).mapToLong(Long::parseLong).toArray();
+  }
+
+  @Override
+  public void close() {
+    jvm.close();
+    try (Stream<Path> files = Files.list(folder)) {
+      for (Path file : files.toList()) {
+        Files.delete(file);
+      }
+      Files.delete(folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
