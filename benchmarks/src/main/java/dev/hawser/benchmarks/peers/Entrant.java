@@ -61,7 +61,7 @@ final class Entrant implements AutoCloseable {
 
   Round load(int size, int inFlight, Duration time, boolean async) {
     long[] counts = ask("load", size, inFlight, time, async);
-    return new Round(counts[0], counts[1], counts[2], counts[3]);
+    return new Round(counts[0], counts[1], counts[2], counts[3], counts[4]);
   }
 
   Weight weigh() {

@@ -51,12 +51,20 @@ final class Heat {
         runners.add(new Runner(entrant, true));
       }
     }
-    if (!effort.warmUp().isZero()) {
-      runners.forEach(runner -> run(runner, effort.warmUp()));
-    }
+    runners.forEach(runner -> warmUp(runner, effort));
     for (int round = 0; round < effort.rounds(); round++) {
       runners.forEach(runner -> runner.rounds.add(run(runner, effort.round())));
       Collections.rotate(runners, 1);
+    }
+  }
+
+  /** Runs rounds until two in a row leave the compilers idle, or the time is up. */
+  private void warmUp(Runner runner, Effort effort) {
+    long nanosLeft = effort.warmUp().toNanos();
+    for (int warm = 0; warm < 2 && nanosLeft > 0; ) {
+      Round round = run(runner, effort.round());
+      warm = round.isWarm() ? warm + 1 : 0;
+      nanosLeft -= round.nanos();
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.hawser.benchmarks.peers;
 
 import dev.hawser.benchmarks.server.Texts;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,6 +38,8 @@ final class Load {
   Round run(Duration time, boolean async) throws InterruptedException {
     ExecutorService threads = Executors.newCachedThreadPool();
     Map<Long, Long> before = allocatedByThread();
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    long compiledBefore = compiler.getTotalCompilationTime();
     long start = System.nanoTime();
     for (Lane lane : lanes) {
       if (async) {
@@ -56,7 +59,8 @@ final class Load {
         answered.sum(),
         failed.sum(),
         nanos,
-        after.values().stream().mapToLong(Long::longValue).sum());
+        after.values().stream().mapToLong(Long::longValue).sum(),
+        compiler.getTotalCompilationTime() - compiledBefore);
   }
 
   private static Map<Long, Long> allocatedByThread() {

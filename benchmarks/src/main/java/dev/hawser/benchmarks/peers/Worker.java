@@ -64,7 +64,13 @@ public final class Worker {
         Round round =
             new Load(latest(), Integer.parseInt(order.get(1)), Integer.parseInt(order.get(2)))
                 .run(Duration.parse(order.get(3)), Boolean.parseBoolean(order.get(4)));
-        return new long[] {round.answered(), round.failed(), round.nanos(), round.allocatedBytes()};
+        return new long[] {
+          round.answered(),
+          round.failed(),
+          round.nanos(),
+          round.allocatedBytes(),
+          round.compileMillis()
+        };
       }
       case "weigh" -> {
         return weigh();
