@@ -10,6 +10,10 @@
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="id" value="publicApi"/>
+    <property name="files" value="[\\/](src[\\/]test|internal|hawser[\\/](cli|benchmarks?))[\\/]"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>
@@ -50,6 +54,14 @@
     </module>
     <module name="MissingJavadocType">
       <property name="scope" value="public"/>
+    </module>
+    <module name="MissingJavadocMethod">
+      <property name="id" value="publicApi"/>
+      <property name="scope" value="protected"/>
+    </module>
+    <module name="JavadocVariable">
+      <property name="id" value="publicApi"/>
+      <property name="accessModifiers" value="public, protected"/>
     </module>
   </module>
 </module>

@@ -69,6 +69,7 @@
             <configuration>
               <includes>
                 <include>**/Partners.class</include>
+                <include>**/ToolLoopContract*.class</include>
               </includes>
             </configuration>
           </execution>

@@ -20,8 +20,10 @@ import dev.hawser.internal.transport.net.Network;
 import dev.hawser.lifecycle.internal.store.MemoryStore;
 import dev.hawser.lifecycle.internal.store.StoreSource;
 import io.vertx.core.Vertx;
+import java.lang.module.ModuleDescriptor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class Hawser {
   private Hawser() {}
 
+  /** Starts the settings of a client, none of which is required. */
   public static Builder builder() {
     return new Builder();
   }
@@ -49,8 +52,7 @@ public final class Hawser {
     private final List<ToolInterceptor> interceptors = new ArrayList<>();
     private final List<CallTracer> tracers = new ArrayList<>();
     private String name = "hawser";
-    private String version =
-        requireNonNullElse(Hawser.class.getPackage().getImplementationVersion(), "unknown");
+    private String version = ownVersion();
     private Handlers handlers = Handlers.none();
     private @Nullable String namespace;
     private @Nullable LifecycleStore store;
@@ -121,7 +123,7 @@ public final class Hawser {
 
     /** Adds a listener to every connection, from its first event. */
     public Builder listener(ConnectionListener value) {
-      listeners.add(value);
+      listeners.add(requireNonNull(value, "value"));
       return this;
     }
 
@@ -139,12 +141,12 @@ public final class Hawser {
 
     /** Adds a listener to the messages of every connection. */
     public Builder wireListener(WireListener value) {
-      wireListeners.add(value);
+      wireListeners.add(requireNonNull(value, "value"));
       return this;
     }
 
     /**
-     * Builds a client, and opens its lifecycle store.
+     * Builds a client, and blocks while its lifecycle store is opened.
      *
      * @throws McpException {@code INVALID_CONFIG}; or {@code STORE} if the store is corrupt or of a
      *     newer format
@@ -175,6 +177,14 @@ public final class Hawser {
               List.copyOf(wireListeners),
               List.copyOf(interceptors),
               List.copyOf(tracers)));
+    }
+
+    /** A package in a named module does not show its jar's manifest. */
+    private static String ownVersion() {
+      return Optional.ofNullable(Hawser.class.getModule().getDescriptor())
+          .flatMap(ModuleDescriptor::rawVersion)
+          .or(() -> Optional.ofNullable(Hawser.class.getPackage().getImplementationVersion()))
+          .orElse("unknown");
     }
 
     private static McpException invalid(String why) {

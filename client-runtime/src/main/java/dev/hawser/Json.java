@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads, writes and converts JSON values as they cross the API: unmodifiable, ordered maps, lists,
- * strings, numbers, booleans and null.
+ * strings, numbers, booleans and null. Safe for any thread.
+ *
+ * <p>Records and beans are bound by Jackson 2. On the module path, such a type must be public in an
+ * exported package, or its package must be opened to {@code com.fasterxml.jackson.databind}.
  */
 public final class Json {
   private Json() {}

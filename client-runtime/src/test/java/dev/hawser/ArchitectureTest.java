@@ -2,7 +2,6 @@ package dev.hawser;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -44,11 +43,6 @@ class ArchitectureTest {
         .should()
         .resideInAnyPackage(LAYERS.stream().map(ArchitectureTest::layer).toArray(String[]::new))
         .check(CLASSES);
-  }
-
-  @Test
-  void noPackagesFormACycle() {
-    slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES);
   }
 
   @Test

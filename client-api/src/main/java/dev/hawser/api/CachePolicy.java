@@ -47,10 +47,7 @@ public final class CachePolicy {
     return maxStrikes;
   }
 
-  /**
-   * Each setter is described at its getter, and refuses a value that is not positive with {@code
-   * INVALID_CONFIG}.
-   */
+  /** Collects the values, and refuses one that is not positive with {@code INVALID_CONFIG}. */
   public static final class Builder {
     private Duration ttl = Duration.ofSeconds(60);
     private Duration maxStale = Duration.ofMinutes(10);
@@ -58,21 +55,30 @@ public final class CachePolicy {
 
     private Builder() {}
 
+    /** Sets {@link CachePolicy#ttl()}. */
     public Builder ttl(Duration value) {
       ttl = Require.positive("ttl", value);
       return this;
     }
 
+    /** Sets {@link CachePolicy#maxStale()}. */
     public Builder maxStale(Duration value) {
       maxStale = Require.positive("maxStale", value);
       return this;
     }
 
+    /** Sets {@link CachePolicy#maxStrikes()}. */
     public Builder maxStrikes(int value) {
       maxStrikes = Require.positive("maxStrikes", value);
       return this;
     }
 
+    /**
+     * Returns the policy.
+     *
+     * @throws McpException {@code INVALID_CONFIG} if a value is over its maximum, or {@code
+     *     maxStale} is under {@code ttl}
+     */
     public CachePolicy build() {
       Require.that(ttl.compareTo(Duration.ofMinutes(10)) <= 0, "ttl must be at most 10 minutes");
       Require.that(

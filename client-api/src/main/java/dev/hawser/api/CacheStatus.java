@@ -14,6 +14,7 @@ public interface CacheStatus {
     STALE
   }
 
+  /** Returns where the lists came from. */
   State state();
 
   /** Returns the age of the entry when it was served; zero for a miss. */

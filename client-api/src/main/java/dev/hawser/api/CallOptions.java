@@ -40,6 +40,7 @@ public final class CallOptions {
     return DEFAULTS;
   }
 
+  /** Starts from the defaults. */
   public static Builder builder() {
     return new Builder();
   }
@@ -55,30 +56,37 @@ public final class CallOptions {
     return copy;
   }
 
+  /** Returns the time for the call in all; empty if the server's {@link Timeouts} decide. */
   public Optional<Duration> timeout() {
     return Optional.ofNullable(timeout);
   }
 
+  /** Returns how long it may go without progress; empty if the server's {@link Timeouts} decide. */
   public Optional<Duration> idleTimeout() {
     return Optional.ofNullable(idleTimeout);
   }
 
+  /** Returns the label that is stored with it. */
   public Optional<String> key() {
     return Optional.ofNullable(key);
   }
 
+  /** Returns whether it may be sent again although it may already have run. */
   public boolean isIdempotent() {
     return idempotent;
   }
 
+  /** Returns what hears its progress. */
   public Optional<Consumer<Progress>> onProgress() {
     return Optional.ofNullable(onProgress);
   }
 
+  /** Returns the members that are added to the request's {@code _meta}. */
   public Map<String, @Nullable Object> meta() {
     return meta;
   }
 
+  /** Returns the HTTP headers of this call alone. */
   public Map<String, String> headers() {
     return headers;
   }
@@ -152,12 +160,15 @@ public final class CallOptions {
      * which cannot carry it, the call fails unsent.
      */
     public Builder header(String name, String value) {
-      Optional.ofNullable(HeaderRules.objectionTo(name, value))
-          .ifPresent(objection -> Require.that(false, objection));
+      String objection = HeaderRules.objectionTo(name, value);
+      if (objection != null) {
+        throw Require.invalid(objection);
+      }
       headers.put(name, value.strip());
       return this;
     }
 
+    /** Returns the options. */
     public CallOptions build() {
       return new CallOptions(this);
     }

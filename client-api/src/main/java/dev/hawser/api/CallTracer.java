@@ -31,6 +31,7 @@ public interface CallTracer {
 
   /** How a call ended. */
   interface Outcome {
+    /** Returns what it failed with; empty if it gave a result. */
     Optional<McpException> failure();
 
     /** Returns whether it gave a tool result with {@code isError}. */
@@ -39,8 +40,10 @@ public interface CallTracer {
     /** Returns the JSON-RPC id of its last request; empty if it made none. */
     OptionalLong requestId();
 
+    /** Returns the revision that was last agreed. */
     Optional<ProtocolVersion> protocolVersion();
 
+    /** Returns the transport that was last agreed. */
     Optional<TransportKind> transport();
   }
 }

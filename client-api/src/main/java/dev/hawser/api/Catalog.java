@@ -16,15 +16,19 @@ public interface Catalog {
   /** Returns what the server says of itself; empty before the first discovery. */
   Optional<ServerInfo> server();
 
+  /** Returns the tools that the server's filters allow, in its order. */
   List<Tool> tools();
 
   /** Finds a tool by name. */
   Optional<Tool> tool(String name);
 
+  /** Returns the resources, in the server's order. */
   List<Resource> resources();
 
+  /** Returns the resource templates, in the server's order. */
   List<ResourceTemplate> resourceTemplates();
 
+  /** Returns the prompts, in the server's order. */
   List<Prompt> prompts();
 
   /**

@@ -5,6 +5,7 @@ public interface Counters {
   /** Returns the requests that were registered, the client's own among them. */
   long registered();
 
+  /** Returns the requests that have ended, in any way. */
   long settled();
 
   /** Returns the requests that await a reply. A stream of change notifications is one. */

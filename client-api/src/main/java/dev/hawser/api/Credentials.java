@@ -39,8 +39,10 @@ public interface Credentials {
     /** Returns the server's configuration for this attempt. */
     ServerConfig server();
 
+    /** Returns the HTTP method. */
     String method();
 
+    /** Returns the URL that it goes to. */
     URI url();
 
     /**
@@ -87,8 +89,10 @@ public interface Credentials {
 
   /** The answer to a request of the hook's own. */
   interface Response {
+    /** Returns the HTTP status. */
     int status();
 
+    /** Returns a header's value. Its name ignores case. */
     Optional<String> header(String name);
 
     /** Returns the body, read as UTF-8. */

@@ -25,18 +25,21 @@ public final class Handlers {
   /** Asks the host's user on a server's behalf. */
   @FunctionalInterface
   public interface Elicit {
+    /** Puts the named server's question to the user. */
     CompletionStage<ElicitationResult> elicit(String server, Elicitation request) throws Exception;
   }
 
   /** Runs the host's model on a server's behalf. */
   @FunctionalInterface
   public interface Sample {
+    /** Gets the model's next message for the named server. */
     CompletionStage<SamplingResult> sample(String server, SamplingRequest request) throws Exception;
   }
 
   /** Tells a server which folders it should work in. */
   @FunctionalInterface
   public interface ListRoots {
+    /** Returns the folders for the named server. */
     CompletionStage<List<Root>> roots(String server) throws Exception;
   }
 
@@ -59,26 +62,32 @@ public final class Handlers {
     return NONE;
   }
 
+  /** Starts with no handler. */
   public static Builder builder() {
     return new Builder();
   }
 
+  /** Returns the handler that shows forms. */
   public Optional<Elicit> formElicitation() {
     return Optional.ofNullable(form);
   }
 
+  /** Returns the handler that sends the user to pages. */
   public Optional<Elicit> urlElicitation() {
     return Optional.ofNullable(url);
   }
 
+  /** Returns the handler that runs the model. */
   public Optional<Sample> sampling() {
     return Optional.ofNullable(sampling);
   }
 
+  /** Returns whether the sampling handler passes tools on to the model. */
   public boolean samplesWithTools() {
     return samplingTools;
   }
 
+  /** Returns the handler that lists the roots. */
   public Optional<ListRoots> roots() {
     return Optional.ofNullable(roots);
   }
@@ -109,6 +118,7 @@ public final class Handlers {
       return this;
     }
 
+    /** Runs the host's model for a server. The host decides whether to ask its user first. */
     public Builder sampling(Sample handler) {
       sampling = handler;
       return this;
@@ -128,6 +138,7 @@ public final class Handlers {
       return this;
     }
 
+    /** Returns the handlers. */
     public Handlers build() {
       return new Handlers(this);
     }

@@ -9,6 +9,7 @@ public interface LifecycleState {
   /** Returns the server's configured name. */
   String server();
 
+  /** Returns where the connection stands. */
   Phase phase();
 
   /** Returns the number of the latest connection attempt; 0 before the first. */

@@ -121,10 +121,7 @@ public final class Limits {
     return stderrTailBytes;
   }
 
-  /**
-   * Each setter is described at its getter, and refuses a value that is not positive with {@code
-   * INVALID_CONFIG}.
-   */
+  /** Collects the values, and refuses one that is not positive with {@code INVALID_CONFIG}. */
   public static final class Builder {
     private int maxMessageBytes = 16 << 20;
     private int maxJsonDepth = 100;
@@ -143,76 +140,95 @@ public final class Limits {
 
     private Builder() {}
 
+    /** Sets {@link Limits#maxMessageBytes()}. */
     public Builder maxMessageBytes(int value) {
       maxMessageBytes = Require.positive("maxMessageBytes", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxJsonDepth()}. */
     public Builder maxJsonDepth(int value) {
       maxJsonDepth = Require.positive("maxJsonDepth", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxJsonValues()}. */
     public Builder maxJsonValues(int value) {
       maxJsonValues = Require.positive("maxJsonValues", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxAssemblyBytes()}. */
     public Builder maxAssemblyBytes(int value) {
       maxAssemblyBytes = Require.positive("maxAssemblyBytes", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxPendingCalls()}. */
     public Builder maxPendingCalls(int value) {
       maxPendingCalls = Require.positive("maxPendingCalls", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxListPages()}. */
     public Builder maxListPages(int value) {
       maxListPages = Require.positive("maxListPages", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxListItems()}. */
     public Builder maxListItems(int value) {
       maxListItems = Require.positive("maxListItems", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxListBytes()}. */
     public Builder maxListBytes(int value) {
       maxListBytes = Require.positive("maxListBytes", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxSubscriptions()}. */
     public Builder maxSubscriptions(int value) {
       maxSubscriptions = Require.positive("maxSubscriptions", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxUriBytes()}. */
     public Builder maxUriBytes(int value) {
       maxUriBytes = Require.positive("maxUriBytes", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxServerRequests()}. */
     public Builder maxServerRequests(int value) {
       maxServerRequests = Require.positive("maxServerRequests", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxInputRounds()}. */
     public Builder maxInputRounds(int value) {
       maxInputRounds = Require.positive("maxInputRounds", value);
       return this;
     }
 
+    /** Sets {@link Limits#maxQueuedEvents()}. */
     public Builder maxQueuedEvents(int value) {
       maxQueuedEvents = Require.positive("maxQueuedEvents", value);
       return this;
     }
 
+    /** Sets {@link Limits#stderrTailBytes()}. */
     public Builder stderrTailBytes(int value) {
       stderrTailBytes = Require.positive("stderrTailBytes", value);
       return this;
     }
 
+    /**
+     * Returns the limits.
+     *
+     * @throws McpException {@code INVALID_CONFIG} if {@code maxJsonDepth} is over 1,000
+     */
     public Limits build() {
       Require.that(maxJsonDepth <= 1000, "maxJsonDepth must be at most 1000");
       return new Limits(this);

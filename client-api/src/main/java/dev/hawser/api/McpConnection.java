@@ -58,7 +58,8 @@ public interface McpConnection {
   /**
    * Calls a tool. It never runs twice unless the options mark it idempotent.
    *
-   * @param arguments a map, a record or a bean
+   * @param arguments a map; or a record or a bean, which on the module path must be exported, or
+   *     opened to {@code com.fasterxml.jackson.databind}
    */
   ToolResult callTool(String name, Object arguments, CallOptions options);
 

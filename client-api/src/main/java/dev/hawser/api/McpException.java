@@ -95,7 +95,7 @@ public final class McpException extends RuntimeException {
     return Optional.ofNullable(stderrTail);
   }
 
-  /** Each setter is described at its getter. */
+  /** Collects the parts of an exception. */
   public static final class Builder {
     private ErrorCode code;
     private String message;
@@ -113,56 +113,67 @@ public final class McpException extends RuntimeException {
       this.message = message;
     }
 
+    /** Sets {@link McpException#code()}. */
     public Builder code(ErrorCode value) {
       code = value;
       return this;
     }
 
+    /** Replaces the message, which must hold no secret. */
     public Builder message(String value) {
       message = value;
       return this;
     }
 
+    /** Sets {@link McpException#delivery()}. */
     public Builder delivery(Delivery value) {
       delivery = value;
       return this;
     }
 
+    /** Sets {@link McpException#server()}. */
     public Builder server(String value) {
       server = value;
       return this;
     }
 
+    /** Sets {@link McpException#rpcError()}. */
     public Builder rpcError(RpcError value) {
       rpcError = value;
       return this;
     }
 
+    /** Sets {@link McpException#httpStatus()}. */
     public Builder httpStatus(int value) {
       httpStatus = value;
       return this;
     }
 
+    /** Sets {@link McpException#retryAfter()}. */
     public Builder retryAfter(Duration value) {
       retryAfter = value;
       return this;
     }
 
+    /** Sets {@link McpException#exitCode()}. */
     public Builder exitCode(int value) {
       exitCode = value;
       return this;
     }
 
+    /** Sets {@link McpException#stderrTail()}. */
     public Builder stderrTail(String value) {
       stderrTail = value;
       return this;
     }
 
+    /** Sets the cause. */
     public Builder cause(Throwable value) {
       cause = value;
       return this;
     }
 
+    /** Returns the exception, with the stack trace of this thread. */
     public McpException build() {
       return new McpException(this);
     }

@@ -8,6 +8,7 @@ public interface OpenCall {
   /** Returns an id that is unique within the lifecycle record. */
   String id();
 
+  /** Returns the JSON-RPC method, such as {@code tools/call}. */
   String method();
 
   /** Returns the tool's name, for a tool call. */
@@ -16,6 +17,7 @@ public interface OpenCall {
   /** Returns the caller's {@linkplain CallOptions.Builder#key key}. */
   Optional<String> key();
 
+  /** Returns when it was registered. */
   Instant startedAt();
 
   /**

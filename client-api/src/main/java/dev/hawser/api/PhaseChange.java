@@ -4,8 +4,10 @@ import java.util.Optional;
 
 /** A connection's step into a phase. */
 public interface PhaseChange {
+  /** Returns the phase that was left. */
   Phase from();
 
+  /** Returns the phase that was entered. */
   Phase to();
 
   /** Returns the generation after the step. */

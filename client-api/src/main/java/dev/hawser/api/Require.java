@@ -11,8 +11,12 @@ final class Require {
 
   static void that(boolean condition, String complaint) {
     if (!condition) {
-      throw McpException.builder(ErrorCode.INVALID_CONFIG, complaint).build();
+      throw invalid(complaint);
     }
+  }
+
+  static McpException invalid(String complaint) {
+    return McpException.builder(ErrorCode.INVALID_CONFIG, complaint).build();
   }
 
   static int positive(String setting, int value) {

@@ -13,10 +13,12 @@ public final class ResourceUpdate {
     this.resync = resync;
   }
 
+  /** Makes an update, as the client does, and as the test of a listener may. */
   public static ResourceUpdate of(String uri, boolean resync) {
     return new ResourceUpdate(uri, resync);
   }
 
+  /** Returns the URI of the resource. */
   public String uri() {
     return uri;
   }

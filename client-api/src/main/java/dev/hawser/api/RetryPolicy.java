@@ -59,10 +59,7 @@ public final class RetryPolicy {
     return maxAttempts;
   }
 
-  /**
-   * Each setter is described at its getter, and refuses a value that is not positive with {@code
-   * INVALID_CONFIG}.
-   */
+  /** Collects the values, and refuses one that is not positive with {@code INVALID_CONFIG}. */
   public static final class Builder {
     private Duration initialBackoff = Duration.ofMillis(250);
     private Duration maxBackoff = Duration.ofSeconds(30);
@@ -72,31 +69,42 @@ public final class RetryPolicy {
 
     private Builder() {}
 
+    /** Sets {@link RetryPolicy#initialBackoff()}. */
     public Builder initialBackoff(Duration value) {
       initialBackoff = Require.positive("initialBackoff", value);
       return this;
     }
 
+    /** Sets {@link RetryPolicy#maxBackoff()}. */
     public Builder maxBackoff(Duration value) {
       maxBackoff = Require.positive("maxBackoff", value);
       return this;
     }
 
+    /** Sets {@link RetryPolicy#stableAfter()}. */
     public Builder stableAfter(Duration value) {
       stableAfter = Require.positive("stableAfter", value);
       return this;
     }
 
+    /** Sets {@link RetryPolicy#breakerFailures()}. */
     public Builder breakerFailures(int value) {
       breakerFailures = Require.positive("breakerFailures", value);
       return this;
     }
 
+    /** Sets {@link RetryPolicy#maxAttempts()}. */
     public Builder maxAttempts(int value) {
       maxAttempts = Require.positive("maxAttempts", value);
       return this;
     }
 
+    /**
+     * Returns the policy.
+     *
+     * @throws McpException {@code INVALID_CONFIG} if {@code initialBackoff} is under 1 ms, or over
+     *     {@code maxBackoff}
+     */
     public RetryPolicy build() {
       Require.that(initialBackoff.toMillis() >= 1, "initialBackoff must be at least 1 ms");
       Require.that(

@@ -80,14 +80,17 @@ public final class ServerConfig {
     return values.headersHelper;
   }
 
+  /** Returns the hook for the headers of each request. */
   public Optional<Credentials> credentials() {
     return Optional.ofNullable(values.credentials);
   }
 
+  /** Returns the TLS material; empty if the JVM's trust applies. */
   public Optional<TlsConfig> tls() {
     return Optional.ofNullable(values.tls);
   }
 
+  /** Returns where this configuration came from; {@code HOST} by default. */
   public Provenance provenance() {
     return values.provenance;
   }
@@ -112,14 +115,17 @@ public final class ServerConfig {
     return Optional.ofNullable(values.protocolVersion);
   }
 
+  /** Returns how long the client waits for this server. */
   public Timeouts timeouts() {
     return values.timeouts;
   }
 
+  /** Returns how much this server may make the client hold. */
   public Limits limits() {
     return values.limits;
   }
 
+  /** Returns the pace of its reconnects and repeated reads. */
   public RetryPolicy retry() {
     return values.retry;
   }
@@ -134,6 +140,7 @@ public final class ServerConfig {
     return Optional.ofNullable(values.handlers);
   }
 
+  /** Returns what becomes of a result that does not match its tool's output schema. */
   public OutputCheck outputCheck() {
     return values.outputCheck;
   }
@@ -149,10 +156,12 @@ public final class ServerConfig {
         && patterns.stream().anyMatch(pattern -> NamePatterns.matches(pattern, tool));
   }
 
+  /** Returns the patterns of the only tools that are allowed; empty if none were set. */
   public Optional<List<String>> includeTools() {
     return Optional.ofNullable(values.includeTools);
   }
 
+  /** Returns the patterns of the tools that are never allowed. */
   public List<String> excludeTools() {
     return values.excludeTools;
   }
@@ -263,18 +272,24 @@ public final class ServerConfig {
       return this;
     }
 
+    /** Replaces the {@linkplain Timeouts#defaults() default timeouts}. */
     public Builder timeouts(Timeouts value) {
-      values.timeouts = value;
+      values.timeouts = requireNonNull(value, "value");
       return this;
     }
 
+    /** Replaces the {@linkplain Limits#defaults() default limits}. */
     public Builder limits(Limits value) {
-      values.limits = value;
+      values.limits = requireNonNull(value, "value");
       return this;
     }
 
+    /**
+     * Replaces the {@linkplain RetryPolicy#defaults() default pace} of reconnects and repeated
+     * reads.
+     */
     public Builder retry(RetryPolicy value) {
-      values.retry = value;
+      values.retry = requireNonNull(value, "value");
       return this;
     }
 

@@ -5,8 +5,10 @@ import java.util.List;
 
 /** A lifecycle record as its owner last committed it. The owner may since have died. */
 public interface StoredLifecycle extends LifecycleState {
+  /** Returns the name of the owner's machine. */
   String ownerHost();
 
+  /** Returns the owner's process id on that machine. */
   long ownerPid();
 
   /** Returns when the record was last written. */

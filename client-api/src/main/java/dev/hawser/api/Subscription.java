@@ -2,6 +2,7 @@ package dev.hawser.api;
 
 /** One listener's interest in a resource. It outlives reconnects. */
 public interface Subscription extends AutoCloseable {
+  /** Returns the URI that was subscribed to. */
   String uri();
 
   /**

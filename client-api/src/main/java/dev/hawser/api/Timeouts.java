@@ -125,10 +125,7 @@ public final class Timeouts {
     return user;
   }
 
-  /**
-   * Each setter is described at its getter, and refuses a value that is not positive with {@code
-   * INVALID_CONFIG}.
-   */
+  /** Collects the values, and refuses one that is not positive with {@code INVALID_CONFIG}. */
   public static final class Builder {
     private Duration connect = Duration.ofSeconds(30);
     private Duration request = Duration.ofSeconds(30);
@@ -144,61 +141,73 @@ public final class Timeouts {
 
     private Builder() {}
 
+    /** Sets {@link Timeouts#connect()}. */
     public Builder connect(Duration value) {
       connect = Require.positive("connect", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#request()}. */
     public Builder request(Duration value) {
       request = Require.positive("request", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#toolIdle()}. */
     public Builder toolIdle(Duration value) {
       toolIdle = Require.positive("toolIdle", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#toolTotal()}. */
     public Builder toolTotal(Duration value) {
       toolTotal = Require.positive("toolTotal", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#message()}. */
     public Builder message(Duration value) {
       message = Require.positive("message", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#probe()}. */
     public Builder probe(Duration value) {
       probe = Require.positive("probe", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#quiet()}. */
     public Builder quiet(Duration value) {
       quiet = Require.positive("quiet", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#stop()}. */
     public Builder stop(Duration value) {
       stop = Require.positive("stop", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#store()}. */
     public Builder store(Duration value) {
       store = Require.positive("store", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#helper()}. */
     public Builder helper(Duration value) {
       helper = Require.positive("helper", value);
       return this;
     }
 
+    /** Sets {@link Timeouts#user()}. */
     public Builder user(Duration value) {
       user = Require.positive("user", value);
       return this;
     }
 
+    /** Returns the timeouts. */
     public Timeouts build() {
       return new Timeouts(this);
     }

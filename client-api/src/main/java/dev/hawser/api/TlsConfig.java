@@ -37,30 +37,37 @@ public final class TlsConfig {
     allowReadableKey = builder.allowReadableKey;
   }
 
+  /** Starts with the JVM's trust, and no identity. */
   public static Builder builder() {
     return new Builder();
   }
 
+  /** Returns the file of the certificates that are trusted. */
   public Optional<Path> caFile() {
     return Optional.ofNullable(caFile);
   }
 
+  /** Returns the host's own trust manager. */
   public Optional<X509TrustManager> trustManager() {
     return Optional.ofNullable(trustManager);
   }
 
+  /** Returns the file of the client's certificate chain. */
   public Optional<Path> certificateFile() {
     return Optional.ofNullable(certificateFile);
   }
 
+  /** Returns the file of that certificate's key. */
   public Optional<Path> keyFile() {
     return Optional.ofNullable(keyFile);
   }
 
+  /** Returns the PKCS#12 file of the client's key and chain. */
   public Optional<Path> pkcs12File() {
     return Optional.ofNullable(pkcs12File);
   }
 
+  /** Returns the host's own key manager. */
   public Optional<X509KeyManager> keyManager() {
     return Optional.ofNullable(keyManager);
   }
@@ -70,10 +77,12 @@ public final class TlsConfig {
     return password.clone();
   }
 
+  /** Returns the name that is verified in place of the URL's host. */
   public Optional<String> serverName() {
     return Optional.ofNullable(serverName);
   }
 
+  /** Returns whether a key file may be readable by every user. */
   public boolean allowsReadableKey() {
     return allowReadableKey;
   }
@@ -144,6 +153,12 @@ public final class TlsConfig {
       return this;
     }
 
+    /**
+     * Returns the settings. No file is read until a connection is attempted.
+     *
+     * @throws McpException {@code INVALID_CONFIG} if they contradict each other, or the server name
+     *     is no host name
+     */
     public TlsConfig build() {
       Require.that(
           caFile == null || trustManager == null, "Give a CA file or a trust manager, not both");

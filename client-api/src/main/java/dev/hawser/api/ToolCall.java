@@ -52,18 +52,26 @@ public final class ToolCall {
     return Optional.ofNullable(definition);
   }
 
+  /** Returns the arguments as JSON, even if the caller gave a record or a bean. */
   public Map<String, @Nullable Object> arguments() {
     return arguments;
   }
 
+  /** Returns the options that it is made with. */
   public CallOptions options() {
     return options;
   }
 
+  /**
+   * Returns a copy with other arguments.
+   *
+   * @throws IllegalArgumentException if one is not a JSON value
+   */
   public ToolCall withArguments(Map<String, ?> value) {
     return new ToolCall(server, name, definition, value, options);
   }
 
+  /** Returns a copy with other options. */
   public ToolCall withOptions(CallOptions value) {
     return new ToolCall(server, name, definition, arguments, value);
   }

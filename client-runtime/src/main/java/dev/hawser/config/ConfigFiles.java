@@ -223,6 +223,7 @@ public final class ConfigFiles {
       return this;
     }
 
+    /** Returns the files, without reading any. */
     public ConfigFiles build() {
       return new ConfigFiles(
           new Settings(

@@ -60,18 +60,22 @@ public final class ServerEntry {
     this.problem = problem;
   }
 
+  /** Returns the server's name. */
   public String name() {
     return name;
   }
 
+  /** Returns the scope that it stands in. */
   public Scope scope() {
     return scope;
   }
 
+  /** Returns the file that it stands in. */
   public Path file() {
     return file;
   }
 
+  /** Returns whether it can be used. */
   public State state() {
     return state;
   }

@@ -113,10 +113,12 @@ public final class ToolApprovals implements ToolInterceptor {
       this.call = call;
     }
 
+    /** Returns the call, with its tool's definition and its arguments. */
     public ToolCall call() {
       return call;
     }
 
+    /** Allows this call alone. */
     public boolean allowOnce() {
       return answer.complete(true);
     }

@@ -46,6 +46,7 @@ public final class ToolPins implements ToolInterceptor {
     }
   }
 
+  /** Returns pins that live as long as this object. */
   public static ToolPins inMemory() {
     return new ToolPins(null);
   }
@@ -183,6 +184,7 @@ public final class ToolPins implements ToolInterceptor {
       this.approved = approved;
     }
 
+    /** Returns the server's configured name. */
     public String server() {
       return server;
     }

@@ -53,6 +53,7 @@ public final class Conformance {
     this.target = target;
   }
 
+  /** Starts a run of every check against this server. Nothing happens until {@link #run()}. */
   public static Conformance of(ServerConfig target) {
     return new Conformance(requireNonNull(target, "target"));
   }
@@ -93,6 +94,7 @@ public final class Conformance {
     return add(only, pattern);
   }
 
+  /** Leaves out the checks that this {@linkplain #checks(String) pattern} names. */
   public Conformance skip(String pattern) {
     return add(skipped, pattern);
   }

@@ -45,6 +45,11 @@ public final class Partners {
     installed = true;
   }
 
+  /** Returns the folder that holds their {@code node_modules}. */
+  public static Path home() {
+    return HOME;
+  }
+
   /** Returns the command line of a script, which can then listen on loopback only. */
   public static List<String> node(String script, String... arguments) {
     return Stream.concat(

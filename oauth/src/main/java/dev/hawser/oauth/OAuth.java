@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hawser.api.Credentials;
 import dev.hawser.api.McpException;
+import dev.hawser.internal.rpc.Request;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.security.PrivateKey;
@@ -37,6 +38,7 @@ public final class OAuth implements Credentials {
     this.settings = settings;
   }
 
+  /** Starts with tokens in memory, and no way to sign in. */
   public static Builder builder() {
     return new Builder();
   }
@@ -125,6 +127,7 @@ public final class OAuth implements Credentials {
       return this;
     }
 
+    /** Sets the secret of that client. It is never stored. Set the {@link #issuer} too. */
     public Builder clientSecret(String value) {
       clientSecret = value;
       return this;

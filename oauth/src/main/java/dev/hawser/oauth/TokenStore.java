@@ -24,11 +24,13 @@ public interface TokenStore {
     return new FileTokenStore(file);
   }
 
+  /** Returns every entry. */
   Map<Key, String> readAll() throws IOException;
 
   /** Adds or replaces an entry, atomically. */
   void write(Key key, String entry) throws IOException;
 
+  /** Removes an entry, if there is one. */
   void remove(Key key) throws IOException;
 
   /**
@@ -47,14 +49,17 @@ public interface TokenStore {
       this.resource = resource;
     }
 
+    /** Makes a key, as a store does when it reads its entries. */
     public static Key of(String issuer, String resource) {
       return new Key(issuer, resource);
     }
 
+    /** Returns the authorization server's identifier. */
     public String issuer() {
       return issuer;
     }
 
+    /** Returns the resource's URL. */
     public String resource() {
       return resource;
     }

@@ -42,6 +42,7 @@ public final class Exchange {
     this.dispatcher = dispatcher;
   }
 
+  /** Returns the request that is being answered. */
   public Received request() {
     return new Received(peer.transport(), envelope.method(), envelope);
   }

@@ -21,6 +21,7 @@ public final class HttpAnswer {
     this.headers = headers;
   }
 
+  /** Returns an answer with this status and no body. */
   public static HttpAnswer status(int status) {
     return new HttpAnswer(status, "", Map.of());
   }

@@ -49,6 +49,7 @@ public final class Offering {
         call -> call.respondAsTask(responder));
   }
 
+  /** Stops offering a tool. */
   public Offering removeTool(String name) {
     synchronized (this) {
       list("tools").remove(name);

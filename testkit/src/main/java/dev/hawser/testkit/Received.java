@@ -34,6 +34,7 @@ public final class Received {
     return envelope.json();
   }
 
+  /** Returns the message's parameters. */
   public Map<String, Object> params() {
     return envelope.params();
   }

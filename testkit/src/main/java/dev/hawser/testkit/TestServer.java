@@ -64,6 +64,7 @@ public final class TestServer implements AutoCloseable {
     port = fronts.listen(0);
   }
 
+  /** Starts the settings of a server. */
   public static Builder builder() {
     return new Builder();
   }
@@ -83,6 +84,7 @@ public final class TestServer implements AutoCloseable {
     return URI.create("http://127.0.0.1:" + port + "/sse");
   }
 
+  /** Returns the URL of its WebSocket endpoint. */
   public URI webSocketUrl() {
     return URI.create("ws://127.0.0.1:" + port + "/ws");
   }
@@ -278,6 +280,7 @@ public final class TestServer implements AutoCloseable {
       return this;
     }
 
+    /** Starts the server, and blocks until it listens. */
     public TestServer start() {
       return new TestServer(this);
     }

@@ -30,6 +30,7 @@ public final class ElicitationResult extends JsonView {
     return new ElicitationResult("cancel", null);
   }
 
+  /** Returns whether the user agreed. */
   public boolean isAccepted() {
     return textOrEmpty("action").equals("accept");
   }

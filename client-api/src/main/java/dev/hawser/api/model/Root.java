@@ -24,6 +24,7 @@ public final class Root extends JsonView {
             "uri", whole.toUri().toString(), "name", Objects.toString(whole.getFileName(), null)));
   }
 
+  /** Returns the folder's {@code file:} URI. */
   public String uri() {
     return textOrEmpty("uri");
   }

@@ -24,10 +24,12 @@ public final class SamplingRequest extends JsonView {
     return views("messages", SamplingMessage::of);
   }
 
+  /** Returns the system prompt that the server would like. The host may change it. */
   public Optional<String> systemPrompt() {
     return optional("systemPrompt");
   }
 
+  /** Returns the most tokens that the answer should have. */
   public OptionalLong maxTokens() {
     return optionalLong(json.number("maxTokens"));
   }

@@ -15,6 +15,7 @@ public final class Task extends JsonView {
     return new Task(json);
   }
 
+  /** Returns the id by which it can be resumed. */
   public String id() {
     return textOrEmpty("taskId");
   }

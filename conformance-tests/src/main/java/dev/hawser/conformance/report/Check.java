@@ -10,6 +10,7 @@ public interface Check {
   /** Returns a name that stays the same in later releases. The part before the dot is its group. */
   String id();
 
+  /** Returns how much its rule weighs. */
   Level level();
 
   /** Returns what a right server does. */
@@ -21,6 +22,7 @@ public interface Check {
   /** Returns the revisions that it applies to, oldest first. */
   List<ProtocolVersion> revisions();
 
+  /** Returns the transports that it applies to. */
   List<TransportKind> transports();
 
   /** Returns the section that it comes from, in the newest revision that it applies to. */

@@ -5,6 +5,7 @@ import java.util.List;
 
 /** What one check found in all the eras that the server speaks. */
 public interface CheckResult {
+  /** Returns the check that was run. */
   Check check();
 
   /** Returns FAILED if it failed in any era, and otherwise PASSED if it passed in any. */
@@ -13,6 +14,7 @@ public interface CheckResult {
   /** Returns what was wrong, or why it was skipped; for a pass, the expectation. */
   String message();
 
+  /** Returns what it found in each revision. */
   List<Finding> findings();
 
   /** Returns whether the baseline lists it. */

@@ -6,8 +6,10 @@ import dev.hawser.api.ProtocolVersion;
  * What one check found in one revision. Its texts may be the server's, with known secrets masked.
  */
 public interface Finding {
+  /** Returns the revision that was spoken. */
   ProtocolVersion revision();
 
+  /** Returns how the check ended in it. */
   Status status();
 
   /** Returns what was wrong, or why the check was skipped; empty for a pass. */

@@ -12,13 +12,16 @@ public interface Report {
   /** Returns the name and version that the server gives itself, or else its configured name. */
   String server();
 
+  /** Returns the transport that was tested. */
   TransportKind transport();
 
   /** Returns the revisions that were tested, one for each era that the server speaks. */
   List<ProtocolVersion> revisions();
 
+  /** Returns when the run began. */
   Instant startedAt();
 
+  /** Returns how long it took. */
   Duration duration();
 
   /** Returns a result for each check that was selected. */
@@ -29,6 +32,7 @@ public interface Report {
     return results().stream().noneMatch(CheckResult::failsTheRun);
   }
 
+  /** Returns how many results have this status. */
   default long count(Status status) {
     return results().stream().filter(result -> result.status() == status).count();
   }

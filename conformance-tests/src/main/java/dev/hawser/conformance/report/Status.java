@@ -4,7 +4,9 @@ import java.util.Locale;
 
 /** How a check ended. */
 public enum Status {
+  /** The server keeps the rule. */
   PASSED,
+  /** The server broke it. */
   FAILED,
   /** It could not run, or had nothing to judge. */
   SKIPPED;
