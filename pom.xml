@@ -26,6 +26,9 @@
     <module>integrations/opentelemetry</module>
     <module>cli</module>
     <module>benchmarks</module>
+    <module>bom</module>
+    <module>examples</module>
+    <module>packaging-tests</module>
   </modules>
 
   <properties>
@@ -33,6 +36,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <formatter.version>1.28.0</formatter.version>
+    <javadoc.options/>
+    <spring-ai.version>2.0.2</spring-ai.version>
     <simulation.histories>2000</simulation.histories>
     <test.timeout>2 m</test.timeout>
   </properties>
@@ -179,6 +184,12 @@
         </exclusions>
       </dependency>
       <dependency>
+        <!-- Spring AI names this version, and the Spring Framework below it an older one. -->
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-observation</artifactId>
+        <version>1.17.2</version>
+      </dependency>
+      <dependency>
         <groupId>org.xerial</groupId>
         <artifactId>sqlite-jdbc</artifactId>
         <version>3.54.1.0</version>
@@ -294,6 +305,11 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/**/*.java</include>
+                <!-- The example has no parent, so the root formats it. -->
+                <include>examples/src/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>${formatter.version}</version>
               </googleJavaFormat>
@@ -333,6 +349,7 @@
                 <configuration>
                   <compilerArgs>
                     <arg>-Xlint:all</arg>
+                    <arg>-Xdoclint:all,-missing</arg>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
@@ -351,6 +368,22 @@
                       <version>0.14.4</version>
                     </path>
                   </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <dependencyConvergence/>
+                  </rules>
                 </configuration>
               </execution>
             </executions>
@@ -389,6 +422,75 @@
                 <version>12.3.1</version>
               </dependency>
             </dependencies>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- What each library gets beside its jar. -->
+      <id>library</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+        <file>
+          <exists>src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- Checkstyle requires the comments; doclint would also want a tag for each parameter. -->
+              <doclint>all,-missing</doclint>
+              <excludePackageNames>*.internal,*.internal.*</excludePackageNames>
+              <failOnWarnings>true</failOnWarnings>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <bottom/>
+              <additionalOptions>${javadoc.options}</additionalOptions>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- packaging-tests reads what each library needs at run time. -->
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.9.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputFile>${project.build.directory}/runtime-path.txt</outputFile>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

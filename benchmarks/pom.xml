@@ -13,6 +13,8 @@
   <description>JMH benchmarks, and end-to-end runs beside other MCP clients.</description>
 
   <properties>
+    <!-- The peers are measured with the versions that they bring, which do not converge. -->
+    <enforcer.skip>true</enforcer.skip>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
   </properties>

@@ -12,6 +12,11 @@
   <artifactId>hawser-server-core</artifactId>
   <description>The server side of the four transports. It has no public API.</description>
 
+  <properties>
+    <!-- With no public package, its Javadoc is the page of the module. -->
+    <javadoc.options>--module dev.hawser.server</javadoc.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.vertx</groupId>
@@ -20,6 +25,15 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <!-- Named here so that in a user's build they are nearer than older ones, such as Vert.x's. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
     </dependency>
     <dependency>
       <groupId>io.vertx</groupId>

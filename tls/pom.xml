@@ -12,6 +12,11 @@
   <artifactId>hawser-tls</artifactId>
   <description>Checks and loads TLS material.</description>
 
+  <properties>
+    <!-- With no public package, its Javadoc is the page of the module. -->
+    <javadoc.options>--module dev.hawser.tls</javadoc.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.hawser</groupId>

@@ -13,21 +13,32 @@
   <artifactId>hawser-spring-ai</artifactId>
   <description>A Hawser client's tools for Spring AI.</description>
 
-  <properties>
-    <spring-ai.version>2.0.2</spring-ai.version>
-  </properties>
+  <dependencyManagement>
+    <dependencies>
+      <!-- Spring AI needs version 3, and the runtime works with 2 or 3. -->
+      <dependency>
+        <groupId>com.networknt</groupId>
+        <artifactId>json-schema-validator</artifactId>
+        <version>3.0.1</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
-    <!-- Spring AI needs version 3, and the runtime works with 2 or 3. -->
-    <dependency>
-      <groupId>com.networknt</groupId>
-      <artifactId>json-schema-validator</artifactId>
-      <version>3.0.1</version>
-      <scope>runtime</scope>
-    </dependency>
     <dependency>
       <groupId>dev.hawser</groupId>
       <artifactId>hawser-client-runtime</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>com.networknt</groupId>
+          <artifactId>json-schema-validator</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.ai</groupId>

@@ -2,7 +2,7 @@
 module dev.hawser.conformance {
   requires transitive dev.hawser.api;
   requires dev.hawser.runtime;
-  requires static transitive org.junit.jupiter.api;
+  requires static org.junit.jupiter.api;
 
   exports dev.hawser.conformance;
   exports dev.hawser.conformance.report;

@@ -23,6 +23,7 @@ public final class ConformanceTests {
    * Runs the suite, and returns a test for each check. One that was skipped, or whose failure does
    * not fail the run, is aborted with the reason.
    */
+  @SuppressWarnings("exports") // A transitive requirement would force JUnit on every user.
   public static Stream<DynamicTest> of(Conformance suite) {
     return suite.run().results().stream()
         .map(

@@ -1,5 +1,6 @@
 package dev.hawser.conformance;
 
+import static dev.hawser.fixture.Checks.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hawser.Json;

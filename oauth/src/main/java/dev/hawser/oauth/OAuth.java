@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.hawser.api.Credentials;
 import dev.hawser.api.McpException;
-import dev.hawser.internal.rpc.Request;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.security.PrivateKey;

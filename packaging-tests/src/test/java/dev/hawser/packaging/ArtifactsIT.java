@@ -1,0 +1,110 @@
+package dev.hawser.packaging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.lang.module.Configuration;
+import java.lang.module.ModuleFinder;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.jar.JarFile;
+import java.util.zip.ZipEntry;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What each library ships, and what it brings with it. */
+class ArtifactsIT {
+  private static final Library RUNTIME = Library.named("client-runtime");
+
+  static List<Library> libraries() {
+    return Checkout.libraries();
+  }
+
+  @ParameterizedTest
+  @MethodSource("libraries")
+  void itHasItsSourcesAndTheJavadocOfItsPublicPackagesAlone(Library library) throws IOException {
+    assertThat(entries(library.jar("-sources"))).contains("module-info.java");
+    assertThat(entries(library.jar("-javadoc")))
+        .contains("index.html")
+        .filteredOn(name -> name.endsWith("/package-summary.html"))
+        .map(name -> name.substring(name.indexOf('/') + 1, name.lastIndexOf('/')).replace('/', '.'))
+        .containsExactlyInAnyOrderElementsOf(library.publicPackages());
+  }
+
+  /** This fails on a module that is missing, and on a package that two of them hold. */
+  @ParameterizedTest
+  @MethodSource("libraries")
+  void itResolvesOnTheModulePath(Library library) {
+    String name = library.descriptor().name();
+
+    Configuration resolved =
+        Configuration.empty()
+            .resolve(
+                ModuleFinder.of(library.runtimePath().toArray(Path[]::new)),
+                ModuleFinder.ofSystem(),
+                Set.of(name));
+
+    assertThat(resolved.findModule(name).orElseThrow().reference().descriptor().rawVersion())
+        .contains(Checkout.VERSION);
+  }
+
+  @Test
+  void theBomHasEveryLibraryAndNothingElse() {
+    Path bom = Checkout.ROOT.resolve("bom");
+
+    assertThat(Checkout.texts(bom, "//*[local-name()='dependency']/*[local-name()='artifactId']"))
+        .containsExactlyInAnyOrderElementsOf(libraries().stream().map(Library::artifact).toList());
+    assertThat(Checkout.texts(bom, "//*[local-name()='parent']")).isEmpty();
+  }
+
+  @Test
+  void theRuntimeBringsNoDriverLoggingBackendTestLibraryOrPeer() {
+    assertThat(names(RUNTIME.runtimePath()))
+        .map(
+            name ->
+                name.replaceFirst("-\\d.*", "")
+                    .replaceFirst("^(netty|jackson|resilience4j)-.*", "$1"))
+        .containsOnly(
+            "hawser-client-runtime",
+            "hawser-client-api",
+            "hawser-lifecycle-authority",
+            "hawser-tls",
+            "jspecify",
+            "vertx-core",
+            "vertx-core-logging",
+            "netty",
+            "jackson",
+            "resilience4j",
+            "json-schema-validator",
+            "slf4j-api");
+  }
+
+  /** Our managed versions do not reach a user's build, where the nearest version wins. */
+  @Test
+  void aUsersBuildGetsTheVersionsThatWereTested() throws IOException {
+    try (JarFile example =
+        new JarFile(Checkout.ROOT.resolve("examples/target/agent-loop.jar").toFile())) {
+      assertThat(
+              example
+                  .getManifest()
+                  .getMainAttributes()
+                  .getValue("Class-Path")
+                  .replace("lib/", "")
+                  .split(" "))
+          .filteredOn(name -> !name.matches("(sqlite-jdbc|slf4j-simple)-.*"))
+          .containsExactlyInAnyOrderElementsOf(names(RUNTIME.runtimePath()));
+    }
+  }
+
+  private static List<String> names(List<Path> jars) {
+    return jars.stream().map(jar -> jar.getFileName().toString()).toList();
+  }
+
+  private static List<String> entries(Path file) throws IOException {
+    try (JarFile jar = new JarFile(file.toFile())) {
+      return jar.stream().map(ZipEntry::getName).toList();
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.hawser.packaging;
+
+import dev.hawser.api.McpClient;
+import dev.hawser.api.McpConnection;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.model.Progress;
+import dev.langchain4j.model.chat.ChatModel;
+import io.opentelemetry.api.OpenTelemetry;
+import io.vertx.core.Vertx;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+
+/** The names that a snippet of the manual may use without declaring them. */
+abstract class Given {
+  McpClient client;
+  McpConnection connection;
+  McpConnection files;
+  ServerConfig config;
+  String key;
+  String token;
+  Path path;
+  Path ca;
+  Path chain;
+  Path keyFile;
+  Vertx vertx;
+  OpenTelemetry openTelemetry;
+  ChatModel model;
+  org.springframework.ai.chat.model.ChatModel chatModel;
+  Screen ui;
+  Screen bar;
+
+  abstract void reload(String uri);
+
+  abstract void reconcile(Optional<String> callKey);
+
+  interface Assistant {}
+
+  interface Screen {
+    void show(Progress progress);
+
+    CompletionStage<Map<String, Object>> show(
+        String server, String message, Map<String, Object> schema);
+  }
+}
