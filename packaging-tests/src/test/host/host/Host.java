@@ -6,6 +6,7 @@ import dev.hawser.api.McpClient;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.OutputCheck;
 import dev.hawser.api.ServerConfig;
+import dev.hawser.api.TlsConfig;
 import dev.hawser.config.ConfigFiles;
 import dev.hawser.conformance.Conformance;
 import dev.hawser.conformance.report.Report;
@@ -47,6 +48,7 @@ public final class Host {
       client.connections().forEach(server -> callFromAnEventLoop(vertx, server));
       System.out.println("stored: " + client.storedLifecycles().size());
       signIn(client, URI.create(arguments[0]));
+      useTls(client, URI.create(arguments[1]));
       useTheTestkit(client);
     }
     System.out.println("vertx: " + vertx.executeBlocking(() -> "running").await());
@@ -74,6 +76,16 @@ public final class Host {
             .build();
     client.connect(ServerConfig.remote("guarded", url).credentials(oauth).build());
     System.out.println("signed in: " + oauth.isSignedIn(url));
+  }
+
+  private static void useTls(McpClient client, URI url) {
+    TlsConfig tls =
+        TlsConfig.builder()
+            .caFile(Path.of("ca.pem"))
+            .clientCertificate(Path.of("host.pem"), Path.of("host.key"))
+            .build();
+    McpConnection server = client.connect(ServerConfig.remote("secure", url).tls(tls).build());
+    System.out.println("tls: " + server.lifecycle().phase());
   }
 
   private static void visit(URI page) {

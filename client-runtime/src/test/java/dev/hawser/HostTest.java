@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hawser.api.CachePolicy;
+import dev.hawser.api.CacheStatus;
 import dev.hawser.api.CallOptions;
+import dev.hawser.api.Catalog;
 import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.Limits;
@@ -33,6 +35,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -243,5 +247,38 @@ class HostTest extends ClientFixture {
             assertThat(fails(ErrorCode.INVALID_CONFIG, Delivery.NOT_SENT, action::run))
                 .hasMessageContaining(complaint)
                 .hasMessageNotContaining("hunter2"));
+  }
+
+  @Test
+  void theHostsExecutorRunsTheCallbacksAndIsLeftRunning() throws Exception {
+    TestServer server = own(TestServer.builder().start());
+    ExecutorService executor = Executors.newCachedThreadPool(work -> new Thread(work, "the-hosts"));
+    own(executor::shutdownNow);
+    McpClient guest = own(Hawser.builder().callbackExecutor(executor).build());
+    CompletableFuture<String> heardOn = new CompletableFuture<>();
+    guest
+        .connect(Way.config(TransportKind.WEBSOCKET, server).build())
+        .subscribe(NOTES, update -> heardOn.complete(Thread.currentThread().getName()));
+
+    server.offering().touch(NOTES);
+
+    assertThat(heardOn.get()).isEqualTo("the-hosts");
+    guest.close();
+    assertThat(executor.isShutdown()).isFalse();
+  }
+
+  @Test
+  void clientsThatShareADiscoveryCacheListOnce() {
+    TestServer server = own(Way.HTTP_JSON_HANDSHAKE.server().start());
+    ServerConfig config =
+        Way.config(TransportKind.HTTP, server).discoveryCache(CachePolicy.defaults()).build();
+    Hawser.Builder sharing = Hawser.builder().discoveryCache(DiscoveryCache.inMemory());
+
+    Catalog first = own(sharing.build()).connect(config).catalog();
+    Catalog second = own(sharing.build()).connect(config).catalog();
+
+    assertThat(second.cache().orElseThrow().state()).isEqualTo(CacheStatus.State.FRESH);
+    assertThat(second.tools()).isNotEmpty().isEqualTo(first.tools());
+    assertThat(server.received("tools/list")).hasSize(1);
   }
 }

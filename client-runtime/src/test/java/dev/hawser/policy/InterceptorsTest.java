@@ -3,6 +3,7 @@ package dev.hawser.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hawser.Hawser;
+import dev.hawser.Json;
 import dev.hawser.api.CallOptions;
 import dev.hawser.api.CallTracer;
 import dev.hawser.api.Delivery;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
@@ -272,6 +274,46 @@ class InterceptorsTest extends ClientFixture {
         .contains("did not run", "JSON object");
     assertThat(ModelText.call(client, "s__nothing", "", CallOptions.defaults()).text())
         .contains("did not run", "s__nothing");
+  }
+
+  @Test
+  void aToolIsAskedAboutAgainOnceItIsRevoked() {
+    ToolApprovals refusing = ToolApprovals.asking(request -> request.deny("no")).allow("s", "echo");
+    McpConnection connection = connect(refusing);
+    assertThat(echo(connection, "allowed")).isEqualTo("allowed");
+
+    refusing.revoke("s", "echo");
+
+    Checks.fails(ErrorCode.DENIED, Delivery.NOT_SENT, () -> echo(connection, "revoked"));
+  }
+
+  @Test
+  void eachDefinitionThatIsHeldBackIsAnnouncedOnce() {
+    List<ToolPins.Held> heard = new CopyOnWriteArrayList<>();
+    McpConnection connection =
+        connect(ToolPins.inMemory().trustFirstSight(false).onHeld(heard::add));
+
+    client.tools();
+    client.tools();
+
+    assertThat(heard)
+        .extracting(ToolPins.Held::tool)
+        .containsExactlyInAnyOrderElementsOf(connection.tools());
+  }
+
+  @Test
+  void anInterceptorMayChangeACallsOptions() {
+    McpConnection connection =
+        connect(
+            (call, next) ->
+                next.proceed(
+                    call.withOptions(
+                        call.options().toBuilder().meta(Map.of("tenant", "north")).build())));
+
+    echo(connection, "hi");
+
+    assertThat(Json.write(server.received("tools/call").get(0).params().get("_meta")))
+        .contains("\"tenant\":\"north\"");
   }
 
   private McpConnection connect(ToolInterceptor... interceptors) {

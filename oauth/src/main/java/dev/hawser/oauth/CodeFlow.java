@@ -2,6 +2,7 @@ package dev.hawser.oauth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.nimbusds.jose.util.Base64URL;
 import dev.hawser.api.Credentials;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
@@ -10,7 +11,6 @@ import java.net.URI;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -83,7 +83,7 @@ record CodeFlow(Settings settings, Authority authority, Credentials.Request requ
                 "state",
                 state,
                 "code_challenge",
-                encode(sha256(verifier)),
+                Base64URL.encode(sha256(verifier)).toString(),
                 "code_challenge_method",
                 "S256",
                 "resource",
@@ -123,7 +123,7 @@ record CodeFlow(Settings settings, Authority authority, Credentials.Request requ
   private static String randomText() {
     byte[] bytes = new byte[32];
     RANDOM.nextBytes(bytes);
-    return encode(bytes);
+    return Base64URL.encode(bytes).toString();
   }
 
   static byte[] sha256(String text) {
@@ -132,9 +132,5 @@ record CodeFlow(Settings settings, Authority authority, Credentials.Request requ
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every Java platform has SHA-256", e);
     }
-  }
-
-  private static String encode(byte[] bytes) {
-    return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
   }
 }

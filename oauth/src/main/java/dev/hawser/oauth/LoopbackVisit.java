@@ -1,16 +1,13 @@
 package dev.hawser.oauth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -28,7 +25,7 @@ final class LoopbackVisit implements SignIn.Visit {
   /**
    * A browser opens connections on which it sends nothing, and they must not hold up the answer.
    */
-  private final ExecutorService threads = Executors.newFixedThreadPool(8);
+  private final ExecutorService threads = Executors.newFixedThreadPool(8, LoopbackVisit::daemon);
 
   private final Consumer<URI> show;
   private final CompletableFuture<URI> answer = new CompletableFuture<>();
@@ -42,31 +39,6 @@ final class LoopbackVisit implements SignIn.Visit {
     listener.createContext(PATH, this::receive);
     listener.setExecutor(threads);
     listener.start();
-  }
-
-  static void openBrowser(URI page) {
-    String system = System.getProperty("os.name", "");
-    String chosen = requireNonNullElse(System.getenv("BROWSER"), "");
-    String url = page.toASCIIString();
-    if (!url.matches("(?i)https?://.*")) {
-      throw new IllegalArgumentException("Only http and https pages are opened");
-    }
-    List<String> command =
-        !chosen.isBlank()
-            ? List.of(chosen, url)
-            : system.startsWith("Windows")
-                ? List.of("rundll32", "url.dll,FileProtocolHandler", url)
-                : List.of(system.startsWith("Mac") ? "open" : "xdg-open", url);
-    try {
-      new ProcessBuilder(command)
-          .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-          .redirectError(ProcessBuilder.Redirect.DISCARD)
-          .start()
-          .getOutputStream()
-          .close();
-    } catch (IOException e) {
-      throw new UncheckedIOException("No browser could be opened with " + command.get(0), e);
-    }
   }
 
   @Override
@@ -112,5 +84,11 @@ final class LoopbackVisit implements SignIn.Visit {
         answer.complete(redirectUri().resolve(exchange.getRequestURI()));
       }
     }
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "hawser-sign-in");
+    thread.setDaemon(true);
+    return thread;
   }
 }

@@ -33,7 +33,7 @@ public interface SignIn {
    * @throws UncheckedIOException if there is none
    */
   static void openBrowser(URI page) {
-    LoopbackVisit.openBrowser(page);
+    Browser.open(page);
   }
 
   /** Prepares one sign-in to the named server. It may block. */

@@ -21,7 +21,6 @@ record Tokens(
     return System.currentTimeMillis() >= expiresAt;
   }
 
-  /** Proof of possession would add its header here, from the request's method and URL. */
   Map<String, String> headers() {
     return Map.of("Authorization", "Bearer " + access);
   }

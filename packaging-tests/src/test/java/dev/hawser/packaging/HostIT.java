@@ -3,9 +3,13 @@ package dev.hawser.packaging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hawser.Json;
+import dev.hawser.fixture.Certificates;
+import dev.hawser.fixture.Fronts;
 import dev.hawser.fixture.Issuer;
 import dev.hawser.testkit.TestServer;
+import io.vertx.core.http.ClientAuth;
 import java.io.File;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +54,15 @@ class HostIT {
   private String run(String... launch) throws Exception {
     try (TestServer server = TestServer.builder().revisions("2025-11-25").start();
         TestServer guarded = TestServer.builder().start();
+        TestServer secure = TestServer.builder().start();
+        Fronts fronts = new Fronts();
         Issuer issuer = new Issuer()) {
+      URI https =
+          fronts.tls(
+              secure.httpUrl(),
+              new Certificates(folder).issue("front").issue("host"),
+              "front",
+              ClientAuth.REQUIRED);
       issuer.guard(guarded);
       Files.writeString(
           folder.resolve("mcp.json"),
@@ -70,7 +82,9 @@ class HostIT {
       Jvm host =
           Jvm.run(
               folder,
-              Stream.concat(Stream.of(launch), Stream.of(guarded.httpUrl().toString())).toList());
+              Stream.concat(
+                      Stream.of(launch), Stream.of(guarded.httpUrl().toString(), https.toString()))
+                  .toList());
 
       assertThat(host.status()).as("%s", host).isZero();
       assertThat(host.out().lines())
@@ -81,6 +95,7 @@ class HostIT {
               "ws: true",
               "stored: 4",
               "signed in: true",
+              "tls: READY",
               "Tide[port=Leith, metres=5]",
               "conforms: true",
               "vertx: running");
