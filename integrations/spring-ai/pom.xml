@@ -45,6 +45,15 @@
       <artifactId>spring-ai-model</artifactId>
       <version>${spring-ai.version}</version>
     </dependency>
+    <!-- Named here so that a user's build gets one version of Jackson 3, and not the nearest of three. -->
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.springframework.ai</groupId>
       <artifactId>spring-ai-client-chat</artifactId>

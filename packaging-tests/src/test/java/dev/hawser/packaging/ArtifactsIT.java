@@ -61,6 +61,9 @@ class ArtifactsIT {
 
   @Test
   void theRuntimeBringsNoDriverLoggingBackendTestLibraryOrPeer() {
+    assertThat(RUNTIME.runtimePath())
+        .as("Jackson 3")
+        .noneMatch(jar -> jar.toString().matches(".*tools.jackson.*"));
     assertThat(names(RUNTIME.runtimePath()))
         .map(
             name ->
