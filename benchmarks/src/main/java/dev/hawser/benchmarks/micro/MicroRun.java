@@ -82,7 +82,7 @@ public final class MicroRun {
   private static Collection<RunResult> run(
       Class<?> benchmark, Effort effort, ChainedOptionsBuilder options) {
     // There are many cases, and each is compiled far sooner than a whole client.
-    TimeValue round = TimeValue.microseconds(effort.round().toNanos() / 2000);
+    TimeValue round = TimeValue.microseconds(effort.round().toNanos() / 3000);
     try {
       return new Runner(
               options

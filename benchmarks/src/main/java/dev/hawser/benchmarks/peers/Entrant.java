@@ -13,12 +13,15 @@ import java.util.stream.Stream;
 
 /** A contender's {@link Worker}, seen from the JVM that conducts the run. */
 final class Entrant implements AutoCloseable {
-  /**
-   * On two cores the common pool has one thread, and the JDK then gives each of the peers' tasks a
-   * new one.
-   */
   private static final List<String> OPTIONS =
-      List.of("-Xms512m", "-Xmx2g", "-Djava.util.concurrent.ForkJoinPool.common.parallelism=3");
+      List.of(
+          "-Xms512m",
+          "-Xmx2g",
+          // A full collection then leaves no garbage, so that the live heap can be read.
+          "-XX:MarkSweepDeadRatio=0",
+          // On two cores the common pool has one thread, and the JDK then gives each of the peers'
+          // tasks a new one.
+          "-Djava.util.concurrent.ForkJoinPool.common.parallelism=3");
 
   /** The whole JVM's threads, and its live heap. */
   record Weight(long threads, double megabytes) {}

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
+import java.lang.management.MemoryType;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -89,8 +90,11 @@ public final class Worker {
     MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
     memory.gc();
     memory.gc();
-    return new long[] {
-      ManagementFactory.getThreadMXBean().getThreadCount(), memory.getHeapMemoryUsage().getUsed()
-    };
+    long live =
+        ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getType() == MemoryType.HEAP)
+            .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+            .sum();
+    return new long[] {ManagementFactory.getThreadMXBean().getThreadCount(), live};
   }
 }
