@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 /** A running server process: it reads the output pipes, and reports how the process ended. */
 final class Child {
   private static final int CHUNK_BYTES = 16 << 10;
-  private static final int STDERR_CHUNK_BYTES = 2 << 10;
 
   /**
    * The exit, the end of stdout and the end of stderr come apart by an instant, unless a grandchild
@@ -37,9 +36,9 @@ final class Child {
   private final Executor threads;
   private final Inbound inbound;
   private final ProcessTree tree;
-  private final ByteTail stderr;
+  private final StderrDrain stderr;
   private final CompletableFuture<Void> stdoutEnded = new CompletableFuture<>();
-  private final CompletableFuture<Void> stderrEnded = new CompletableFuture<>();
+
   private final AtomicBoolean ending = new AtomicBoolean();
   private volatile Scheduler.Timer nextSurvey = Scheduler.Timer.NONE;
   private volatile boolean stopped;
@@ -51,14 +50,19 @@ final class Child {
     this.threads = threads;
     inbound = new Inbound(scope, listener);
     tree = started.tree();
-    stderr = new ByteTail(scope.limits().stderrTailBytes(), scope.faults().secrets());
+    stderr =
+        new StderrDrain(
+            process.getErrorStream(),
+            new ByteTail(scope.limits().stderrTailBytes(), scope.faults().secrets()),
+            scope.scheduler(),
+            threads);
     writer = new PipeWriter(process.getOutputStream(), threads, this::ending);
   }
 
   void start() {
     ExitHook.add(tree);
     threads.execute(this::readStdout);
-    threads.execute(this::readStderr);
+    stderr.start();
     process.onExit().thenRun(this::ending);
     scheduleSurvey(Duration.ofMillis(250), null);
   }
@@ -71,6 +75,7 @@ final class Child {
     stopped = true;
     nextSurvey.cancel();
     tree.survey();
+    stderr.follow();
     writer.close();
     return tree.stop(scope.scheduler(), scope.timeouts().stop())
         .thenRun(() -> ExitHook.remove(tree));
@@ -105,19 +110,6 @@ final class Child {
     }
   }
 
-  private void readStderr() {
-    byte[] chunk = new byte[STDERR_CHUNK_BYTES];
-    try (InputStream pipe = process.getErrorStream()) {
-      for (int length = pipe.read(chunk); length >= 0; length = pipe.read(chunk)) {
-        stderr.append(chunk, length);
-      }
-    } catch (IOException closed) {
-      // The same as its end.
-    } finally {
-      stderrEnded.complete(null);
-    }
-  }
-
   /** Reports the end after the replies that were already written have been read. */
   private void ending() {
     if (stopped || !ending.compareAndSet(false, true)) {
@@ -125,7 +117,7 @@ final class Child {
     }
     writer.halt();
     CompletableFuture<Void> over =
-        CompletableFuture.allOf(stdoutEnded, stderrEnded, process.onExit());
+        CompletableFuture.allOf(stdoutEnded, stderr.follow(), process.onExit());
     Scheduler.Timer patience = scope.scheduler().schedule(STRAGGLERS, () -> over.complete(null));
     over.thenRun(
         () -> {
