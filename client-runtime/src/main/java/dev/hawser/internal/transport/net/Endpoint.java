@@ -21,12 +21,15 @@ public final class Endpoint {
   private final boolean secure;
   private final String host;
   private final int port;
+  private final String path;
 
   private Endpoint(URI url, boolean secure, String host, int port) {
     this.url = url;
     this.secure = secure;
     this.host = host;
     this.port = port;
+    String raw = requireNonNullElse(url.getRawPath(), "");
+    path = raw.isEmpty() ? "/" : raw.replaceFirst("^(/\\.\\.(?=/))+", "");
   }
 
   /** Returns null unless the URL has a scheme of ours, a host and a possible port. */
@@ -52,7 +55,7 @@ public final class Endpoint {
    */
   public @Nullable Endpoint resolveWithinOrigin(String reference) {
     try {
-      String base = url.getScheme() + "://" + Urls.hostAndPort(url) + path();
+      String base = url.getScheme() + "://" + Urls.hostAndPort(url) + path;
       // URI follows RFC 2396, which treats an empty path and surplus ".." segments differently.
       URI resolved =
           reference.isEmpty()
@@ -84,17 +87,12 @@ public final class Endpoint {
   }
 
   String pathAndQuery() {
-    return url.getRawQuery() == null ? path() : path() + "?" + url.getRawQuery();
+    return url.getRawQuery() == null ? path : path + "?" + url.getRawQuery();
   }
 
   /** Returns the URL without user info. */
   URI url() {
     return URI.create(url.getScheme() + "://" + Urls.hostAndPort(url) + pathAndQuery());
-  }
-
-  private String path() {
-    String path = requireNonNullElse(url.getRawPath(), "");
-    return path.isEmpty() ? "/" : path.replaceFirst("^(/\\.\\.(?=/))+", "");
   }
 
   /** Returns the URL without user info and query. */

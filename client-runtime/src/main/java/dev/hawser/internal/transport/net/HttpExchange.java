@@ -181,7 +181,13 @@ public final class HttpExchange {
     acquired
         .response()
         .onComplete(
-            response -> received(response, to, redirects), error -> fail(broken(error, to)));
+            response -> received(response, to, redirects),
+            error -> {
+              if (!aborted) {
+                pools.distrustIdle();
+                fail(broken(error, to));
+              }
+            });
     if (headers.containsKey(UPGRADE)) {
       acquired.connect();
     } else if (message == null) {
@@ -196,7 +202,7 @@ public final class HttpExchange {
       observer.onUpgrade(response);
       return;
     }
-    HttpReply head = new HttpReply(pools, response, method + " " + show(from));
+    HttpReply head = new HttpReply(pools, response, () -> method + " " + show(from));
     String location = response.getHeader("location");
     boolean moved =
         MOVED.contains(response.statusCode()) && (message == null || lane != Outbound.Lane.CALL);

@@ -22,12 +22,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The HTTP connections of one transport. Calls have a pool of their own, so they cannot starve a
- * cancellation or a stream.
+ * The HTTP connections of one transport. A call uses the control pool only while that is nearly
+ * idle, and otherwise a pool for calls alone. So neither starves the other, and a quiet server
+ * costs one pool.
  */
 public final class HttpPools {
   private static final int CALL_CONNECTIONS = 512;
   private static final int CONTROL_CONNECTIONS = 32;
+  private static final int NEARLY_IDLE = 4;
   private static final int HTTP2_CONNECTIONS = 8;
 
   /**
@@ -49,6 +51,7 @@ public final class HttpPools {
    */
   final Map<Endpoint, Endpoint> moved = new WeakHashMap<>();
 
+  private int controlPoolUsers;
   private boolean closed;
 
   public HttpPools(Link link) {
@@ -74,19 +77,32 @@ public final class HttpPools {
     if (closed) {
       return Future.failedFuture("the transport is closed");
     }
-    return clients
-        .computeIfAbsent(lane == Outbound.Lane.CALL, this::newClient)
-        .request(options)
+    return request(lane == Outbound.Lane.CALL && controlPoolUsers >= NEARLY_IDLE, options)
         .compose(
             request -> {
               Long until = usableUntil.get(request.connection());
-              if (until == null || link.scope().scheduler().nanoTime() < until) {
+              if (until == null
+                  || request.version() == HttpVersion.HTTP_2
+                  || link.scope().scheduler().nanoTime() < until) {
                 return Future.succeededFuture(request);
               }
               request.exceptionHandler(expected -> {});
               request.connection().close();
               return acquire(lane, options);
             });
+  }
+
+  private Future<HttpClientRequest> request(boolean fromCallPool, RequestOptions options) {
+    Future<HttpClientRequest> request =
+        clients.computeIfAbsent(fromCallPool, this::newClient).request(options);
+    if (!fromCallPool) {
+      controlPoolUsers++;
+      request
+          .compose(HttpClientRequest::response)
+          .compose(HttpClientResponse::end)
+          .onComplete(over -> controlPoolUsers--);
+    }
+    return request;
   }
 
   /** Notes that a response has ended, and that its connection is idle from now. */
@@ -101,6 +117,14 @@ public final class HttpPools {
     usableUntil.replace(
         response.request().connection(),
         link.scope().scheduler().nanoTime() + MILLISECONDS.toNanos(millis));
+  }
+
+  /**
+   * Notes that a connection broke. The server may be gone, and a call that crossed the close of
+   * another would be UNKNOWN, so those that are idle are not used again.
+   */
+  void distrustIdle() {
+    usableUntil.replaceAll((connection, until) -> 0L);
   }
 
   public Future<?> close() {
@@ -125,7 +149,7 @@ public final class HttpPools {
     Limits limits = link.scope().limits();
     PoolOptions pool =
         new PoolOptions()
-            .setHttp1MaxSize(forCalls ? CALL_CONNECTIONS : CONTROL_CONNECTIONS)
+            .setHttp1MaxSize(forCalls ? CALL_CONNECTIONS : CONTROL_CONNECTIONS + NEARLY_IDLE)
             .setHttp2MaxSize(HTTP2_CONNECTIONS)
             .setCleanerPeriod(10_000)
             .setMaxWaitQueueSize(

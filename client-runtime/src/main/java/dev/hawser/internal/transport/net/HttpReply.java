@@ -17,6 +17,7 @@ import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +42,7 @@ public final class HttpReply {
 
   private final Link link;
   private final HttpClientResponse response;
-  private final String request;
+  private final Supplier<String> request;
   private Consumer<byte[]> chunks = chunk -> {};
   private End end = failure -> {};
   private Runnable cleanUp = () -> {};
@@ -52,21 +53,25 @@ public final class HttpReply {
   private long timedEvent = -1;
   private boolean over;
 
-  HttpReply(HttpPools pools, HttpClientResponse response, String request) {
+  HttpReply(HttpPools pools, HttpClientResponse response, Supplier<String> request) {
     this.link = pools.link();
     this.response = response;
     this.request = request;
     response.handler(this::read);
     response.exceptionHandler(
-        error ->
+        error -> {
+          if (!over) {
+            pools.distrustIdle();
             cutShort(
                 link.lost(
                         "the response to "
-                            + request
+                            + request()
                             + " broke off: "
                             + link.faults().describe(error))
                     .httpStatus(status())
-                    .build()));
+                    .build());
+          }
+        });
     response.endHandler(
         nothing -> {
           pools.idle(response);
@@ -104,7 +109,7 @@ public final class HttpReply {
 
   /** Returns the method and the redacted URL. */
   public String request() {
-    return request;
+    return request.get();
   }
 
   /** Reads a finite body as one frame. */
@@ -153,7 +158,7 @@ public final class HttpReply {
     end =
         ignored ->
             then.accept(
-                new Refusal(link, status(), response.headers(), request, body.toByteArray()));
+                new Refusal(link, status(), response.headers(), request(), body.toByteArray()));
     chunks =
         chunk -> {
           body.writeBytes(chunk);
