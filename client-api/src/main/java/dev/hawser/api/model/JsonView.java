@@ -43,7 +43,10 @@ public abstract class JsonView {
   }
 
   final <T> List<T> views(String key, Function<JsonObject, T> view) {
-    return json.elements(key, JsonObject.class).stream().map(view).toList();
+    List<JsonObject> objects = json.elements(key, JsonObject.class);
+    return objects.size() == 1
+        ? List.of(view.apply(objects.get(0)))
+        : objects.stream().map(view).toList();
   }
 
   /** Joins the parts that have text. A single text, which may be huge, is not copied. */

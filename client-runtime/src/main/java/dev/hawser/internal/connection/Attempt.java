@@ -152,6 +152,7 @@ final class Attempt implements Announcements {
     notices.requests.ready();
     requireNonNull(route).setAttended(false);
     deadlines.forEach(Scheduler.Timer::cancel);
+    deadlines.clear();
     agreed.channel().transport().ready();
     liveness = new Liveness(agreed, scope, () -> authority.snapshot().pendingCalls(), this::fail);
     outcome.prepared(this);

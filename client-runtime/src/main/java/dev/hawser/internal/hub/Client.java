@@ -62,6 +62,7 @@ public final class Client implements McpClient {
   private boolean closing;
 
   public Client(ClientSettings settings) {
+    Preload.startOnce(workers);
     RecordStore store = settings.store().open();
     Executor callbacks = requireNonNullElse(settings.callbacks(), ownCallbacks);
     transports = new Transports(settings.network(), callbacks);

@@ -2,13 +2,19 @@ package dev.hawser.internal.wire;
 
 import dev.hawser.api.Limits;
 import dev.hawser.internal.base.Faults;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** The budget that all unfinished messages of one transport share. Safe for any thread. */
 public final class Assembly {
   private final Limits limits;
   private final Faults faults;
   private final AtomicLong held = new AtomicLong();
+
+  /** The array of the last large message. The next can use it, unless the collector comes first. */
+  private final AtomicReference<@Nullable WeakReference<byte[]>> spare = new AtomicReference<>();
 
   public Assembly(Limits limits, Faults faults) {
     this.limits = limits;
@@ -40,5 +46,16 @@ public final class Assembly {
 
   void release(int bytes) {
     held.addAndGet(-bytes);
+  }
+
+  /** Takes the spare array, if there is one. */
+  byte @Nullable [] takeSpare() {
+    WeakReference<byte[]> taken = spare.getAndSet(null);
+    return taken == null ? null : taken.get();
+  }
+
+  /** Takes an array that its buffer will not touch again. */
+  void offerSpare(byte[] array) {
+    spare.set(new WeakReference<>(array));
   }
 }

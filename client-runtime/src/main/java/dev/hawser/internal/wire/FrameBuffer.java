@@ -1,7 +1,5 @@
 package dev.hawser.internal.wire;
 
-import java.util.Arrays;
-
 /**
  * Collects the pieces of one frame at a time. It throws {@code LIMIT_EXCEEDED} as soon as a limit
  * is crossed.
@@ -24,11 +22,7 @@ public final class FrameBuffer {
     assembly.checkSize((long) size + length);
     assembly.reserve(length);
     if (size + length > bytes.length) {
-      bytes =
-          Arrays.copyOf(
-              bytes,
-              (int)
-                  Math.max(size + length, Math.min(2L * bytes.length, assembly.maxMessageBytes())));
+      grow(size + length);
     }
     System.arraycopy(piece, offset, bytes, size, length);
     size += length;
@@ -59,6 +53,9 @@ public final class FrameBuffer {
     int length = size;
     clear();
     sink.frame(frame, 0, length);
+    if (frame.length > KEPT_CAPACITY) {
+      assembly.offerSpare(frame);
+    }
   }
 
   /** Drops what was collected, and returns its share of the budget. */
@@ -68,5 +65,13 @@ public final class FrameBuffer {
     if (bytes.length > KEPT_CAPACITY) {
       bytes = NONE;
     }
+  }
+
+  private void grow(int needed) {
+    int doubled = (int) Math.max(needed, Math.min(2L * bytes.length, assembly.maxMessageBytes()));
+    byte[] spare = doubled > KEPT_CAPACITY ? assembly.takeSpare() : null;
+    byte[] larger = spare != null && spare.length >= needed ? spare : new byte[doubled];
+    System.arraycopy(bytes, 0, larger, 0, size);
+    bytes = larger;
   }
 }

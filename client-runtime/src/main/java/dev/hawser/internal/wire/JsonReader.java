@@ -138,12 +138,23 @@ public final class JsonReader implements Closeable {
   }
 
   private List<@Nullable Object> array(int depth) throws IOException {
-    List<@Nullable Object> elements = new ArrayList<>(2);
-    for (JsonToken token = next(); token != JsonToken.END_ARRAY; token = next()) {
+    // These forms are smaller than a wrapper, since one message may hold a million arrays. They
+    // allow nulls.
+    JsonToken token = next();
+    if (token == JsonToken.END_ARRAY) {
+      return Collections.emptyList();
+    }
+    Object first = value(token, depth);
+    token = next();
+    if (token == JsonToken.END_ARRAY) {
+      return Collections.singletonList(first);
+    }
+    List<@Nullable Object> elements = new ArrayList<>();
+    elements.add(first);
+    for (; token != JsonToken.END_ARRAY; token = next()) {
       elements.add(value(token, depth));
     }
-    // A smaller form than a wrapper, since one message may hold a million arrays. It allows nulls.
-    return elements.isEmpty() ? Collections.emptyList() : elements.stream().toList();
+    return elements.stream().toList();
   }
 
   private BigDecimal decimal() throws IOException {

@@ -3,7 +3,9 @@ package dev.hawser.internal.wire;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.BufferRecycler;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import dev.hawser.api.model.JsonView;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -26,17 +28,21 @@ public final class JsonWriter {
    * @throws IllegalArgumentException if JSON cannot express it
    */
   public static byte[] write(@Nullable Object value) {
-    ByteArrayBuilder bytes = new ByteArrayBuilder(128);
-    try (JsonGenerator json = GENERATORS.createGenerator(bytes)) {
-      write(json, value);
+    BufferRecycler buffers = JsonRecyclerPools.defaultPool().acquireAndLinkPooled();
+    try (ByteArrayBuilder bytes = new ByteArrayBuilder(buffers)) {
+      try (JsonGenerator json = GENERATORS.createGenerator(bytes)) {
+        write(json, value);
+      }
+      return bytes.getClearAndRelease();
     } catch (IOException e) {
       String why =
           e instanceof JsonProcessingException invalid
               ? invalid.getOriginalMessage()
               : e.getMessage();
       throw new IllegalArgumentException("Cannot be written as JSON: " + why, e);
+    } finally {
+      buffers.releaseToPool();
     }
-    return bytes.toByteArray();
   }
 
   private static void write(JsonGenerator json, @Nullable Object value) throws IOException {

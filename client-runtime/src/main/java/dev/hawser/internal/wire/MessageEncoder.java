@@ -13,6 +13,7 @@ import java.util.Map;
 public final class MessageEncoder {
   private static final byte[] START = ascii("{\"jsonrpc\":\"2.0\",\"id\":");
   private static final byte[] METHOD = ascii(",\"method\":\"");
+  private static final byte[] TOOLS_CALL = ascii("tools/call");
   private static final byte[] PARAMS = ascii("\",\"params\":{");
   private static final byte[] META = ascii("\"_meta\":{");
   private static final byte[] PROGRESS_TOKEN = ascii("\"progressToken\":");
@@ -28,7 +29,10 @@ public final class MessageEncoder {
   public static byte[] request(
       long id, String method, Params params, byte[] protocolMeta, boolean progress) {
     byte[] number = ascii(Long.toString(id));
-    byte[] name = JsonStringEncoder.getInstance().quoteAsUTF8(method);
+    byte[] name =
+        method.equals("tools/call")
+            ? TOOLS_CALL
+            : JsonStringEncoder.getInstance().quoteAsUTF8(method);
     int metaParts = count(params.meta) + count(protocolMeta) + (progress ? 1 : 0);
     int metaSize =
         metaParts == 0

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hawser.api.Limits;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -47,5 +49,32 @@ class FramerLimitsTest {
             Framing.events(("data: " + data + "\r\n\r\n").getBytes(UTF_8), List.of(16), 16 << 20)
                 .get(0))
         .isEqualTo("message=" + data);
+  }
+
+  @Test
+  void aLargeFrameIsUntouchedWhileItsSinkRunsAndItsArrayThenServesTheNext() {
+    Assembly assembly = new Assembly(Limits.defaults(), Framing.FAULTS);
+    byte[] ones = "1".repeat(200_000).getBytes(UTF_8);
+    byte[] twos = "2".repeat(100_000).getBytes(UTF_8);
+    List<byte[]> arrays = new ArrayList<>();
+    FrameBuffer first = assembly.newBuffer();
+    FrameBuffer later = assembly.newBuffer();
+
+    first.append(ones, 0, ones.length);
+    first.drainTo(
+        (bytes, offset, length) -> {
+          assembly.newBuffer().append(twos, 0, twos.length);
+          assertThat(Arrays.copyOf(bytes, length)).isEqualTo(ones);
+          arrays.add(bytes);
+        });
+    later.append(twos, 0, 10);
+    later.append(twos, 10, twos.length - 10);
+    later.drainTo(
+        (bytes, offset, length) -> {
+          assertThat(Arrays.copyOf(bytes, length)).isEqualTo(twos);
+          arrays.add(bytes);
+        });
+
+    assertThat(arrays.get(1)).isSameAs(arrays.get(0));
   }
 }

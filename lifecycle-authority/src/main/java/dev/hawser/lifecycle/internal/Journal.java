@@ -207,7 +207,11 @@ final class Journal {
   }
 
   private synchronized RecordUpdate takeChanges(Image current) {
-    Image last = scheduler.epochMillis() - writtenAtMillis < TOUCH_MILLIS ? written : null;
+    // For an exclusive store, which is in memory, comparing would cost more than writing.
+    Image last =
+        store.isShared() && scheduler.epochMillis() - writtenAtMillis < TOUCH_MILLIS
+            ? written
+            : null;
     RecordUpdate update =
         new RecordUpdate(
             last != null && last.state().equals(current.state()) ? null : current.state(),

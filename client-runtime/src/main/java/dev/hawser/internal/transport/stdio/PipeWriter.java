@@ -118,21 +118,34 @@ final class PipeWriter {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
   private void drain() {
     do {
-      try {
-        for (Outbound message = next(); message != null; message = next()) {
-          write(message);
-        }
-        pipe.flush();
-      } catch (IOException e) {
-        broken();
+      if (writeBatch() > 1) {
+        // Callers are busy. Letting them run first makes the next batch larger, and saves waking a
+        // thread for it.
+        Thread.yield();
       }
       if (isFinished()) {
         closePipe();
         return;
       }
     } while (!stopIfIdle());
+  }
+
+  /** Writes all that is queued, and returns how many messages that was. */
+  private int writeBatch() {
+    int written = 0;
+    try {
+      for (Outbound message = next(); message != null; message = next()) {
+        write(message);
+        written++;
+      }
+      pipe.flush();
+    } catch (IOException e) {
+      broken();
+    }
+    return written;
   }
 
   private synchronized @Nullable Outbound next() {
