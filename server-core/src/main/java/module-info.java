@@ -1,10 +1,11 @@
 /** The server side of the four transports. It has no public API. */
-@SuppressWarnings("module") // The module named below is built after this one.
+@SuppressWarnings("module") // The modules named below are built after this one.
 module dev.hawser.server {
   requires transitive io.vertx.core;
   requires transitive org.jspecify;
   requires com.fasterxml.jackson.databind;
 
   exports dev.hawser.server.internal to
+      dev.hawser.gateway,
       dev.hawser.testkit;
 }

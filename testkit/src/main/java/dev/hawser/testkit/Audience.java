@@ -2,10 +2,10 @@ package dev.hawser.testkit;
 
 import dev.hawser.server.internal.Peer;
 import dev.hawser.server.internal.ServerJson;
+import dev.hawser.server.internal.StatelessEra;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -16,7 +16,6 @@ import java.util.function.Predicate;
  * the stateless one.
  */
 final class Audience {
-  private static final String SUBSCRIPTION_ID = "io.modelcontextprotocol/subscriptionId";
 
   private final Map<Peer, Set<String>> sessions = new HashMap<>();
   private final Map<Exchange, Map<String, Object>> streams = new LinkedHashMap<>();
@@ -66,20 +65,14 @@ final class Audience {
         "notifications/resources/updated",
         Map.of("uri", uri),
         uris -> uris.contains(uri),
-        filter -> urisOf(filter).contains(uri));
+        filter -> StatelessEra.urisOf(filter).contains(uri));
   }
 
   synchronized Set<String> subscriptions() {
     Set<String> all = new TreeSet<>();
     sessions.values().forEach(all::addAll);
-    streams.values().forEach(filter -> all.addAll(urisOf(filter)));
+    streams.values().forEach(filter -> all.addAll(StatelessEra.urisOf(filter)));
     return all;
-  }
-
-  static List<String> urisOf(Map<String, Object> filter) {
-    return filter.get("resourceSubscriptions") instanceof List<?> uris
-        ? uris.stream().map(String::valueOf).toList()
-        : List.of();
   }
 
   private void announce(
@@ -102,8 +95,6 @@ final class Audience {
   }
 
   private static void send(Exchange stream, String method, Map<String, Object> params) {
-    Map<String, Object> tagged = new LinkedHashMap<>(params);
-    tagged.put("_meta", ServerJson.object(SUBSCRIPTION_ID, stream.envelope.id()));
-    stream.notify(method, tagged);
+    stream.notify(method, StatelessEra.onStream(stream.envelope, params));
   }
 }

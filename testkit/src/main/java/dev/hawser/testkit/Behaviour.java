@@ -1,12 +1,12 @@
 package dev.hawser.testkit;
 
-import dev.hawser.server.internal.Envelope;
 import dev.hawser.server.internal.MirroredHeaders;
+import dev.hawser.server.internal.Pages;
 import dev.hawser.server.internal.ServerJson;
+import dev.hawser.server.internal.StatelessEra;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -45,10 +45,7 @@ final class Behaviour implements Responder {
     String revision = exchange.envelope.statelessRevision();
     if (!settings.revisions().contains(revision)) {
       refuseRevision(exchange, revision);
-    } else if (!exchange
-        .envelope
-        .meta()
-        .containsKey("io.modelcontextprotocol/clientCapabilities")) {
+    } else if (!exchange.envelope.meta().containsKey(StatelessEra.CLIENT_CAPABILITIES)) {
       exchange.fail(-32602, "_meta lacks the client's capabilities", null, 400);
     } else {
       switch (exchange.envelope.method()) {
@@ -62,7 +59,7 @@ final class Behaviour implements Responder {
                     "instructions",
                     INSTRUCTIONS,
                     "_meta",
-                    Map.of("io.modelcontextprotocol/serverInfo", IDENTITY)));
+                    Map.of(StatelessEra.SERVER_INFO, IDENTITY)));
         case "subscriptions/listen" -> listen(exchange);
         default -> respondInEitherEra(exchange);
       }
@@ -197,7 +194,7 @@ final class Behaviour implements Responder {
     filter.computeIfPresent(
         "resourceSubscriptions",
         (key, asked) ->
-            Audience.urisOf(filter).stream()
+            StatelessEra.urisOf(filter).stream()
                 .filter(uri -> offering.findResource(uri) != null)
                 .toList());
     audience.listen(exchange, filter);
@@ -209,20 +206,13 @@ final class Behaviour implements Responder {
   }
 
   private void page(Exchange exchange, String list) {
-    List<Offering.Item> items = offering.all(list);
-    String cursor = String.valueOf(exchange.envelope.params().getOrDefault("cursor", "0"));
-    if (!cursor.matches("\\d{1,9}")) {
+    List<?> items = offering.all(list).stream().map(Offering.Item::definition).toList();
+    Map<String, Object> page = Pages.of(exchange.envelope, list, items, settings.pageSize());
+    if (page == null) {
       exchange.fail(-32602, "Invalid cursor", null);
-      return;
+    } else {
+      exchange.reply(page);
     }
-    int from = Math.min(Integer.parseInt(cursor), items.size());
-    int to = (int) Math.min((long) from + settings.pageSize(), items.size());
-    exchange.reply(
-        ServerJson.object(
-            list,
-            items.subList(from, to).stream().map(Offering.Item::definition).toList(),
-            "nextCursor",
-            to < items.size() ? Integer.toString(to) : null));
   }
 
   private static void use(Exchange exchange, String kind, Offering.@Nullable Item item)
@@ -231,27 +221,11 @@ final class Behaviour implements Responder {
       exchange.fail(-32602, "Unknown " + kind, null);
     } else if (exchange.isStateless()
         && exchange.peer.transport().equals("http")
-        && !mirrorsParameters(
-            exchange.envelope,
-            ServerJson.member(item.definition(), "inputSchema"),
-            exchange.arguments())) {
+        && !MirroredHeaders.mirrorsParameters(
+            exchange.envelope, ServerJson.member(item.definition(), "inputSchema"))) {
       exchange.fail(-32020, "Header mismatch: Mcp-Param", null);
     } else {
       item.responder().respond(exchange);
     }
-  }
-
-  private static boolean mirrorsParameters(
-      Envelope request, Map<String, Object> schema, Map<String, Object> values) {
-    Map<String, Object> properties = ServerJson.member(schema, "properties");
-    return properties.keySet().stream()
-        .allMatch(
-            name -> {
-              Map<String, Object> property = ServerJson.member(properties, name);
-              return property.get("x-mcp-header") instanceof String header
-                  ? MirroredHeaders.mirrors(
-                      request, "mcp-param-" + header.toLowerCase(Locale.ROOT), values.get(name))
-                  : mirrorsParameters(request, property, ServerJson.member(values, name));
-            });
   }
 }

@@ -7,25 +7,16 @@ import dev.hawser.server.internal.Envelope;
 import dev.hawser.server.internal.Outlet;
 import dev.hawser.server.internal.Peer;
 import dev.hawser.server.internal.ServerJson;
+import dev.hawser.server.internal.StatelessEra;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One request, and the ways to answer it. Safe for any thread. */
 public final class Exchange {
-  private static final Set<String> CACHEABLE =
-      Set.of(
-          "server/discover",
-          "tools/list",
-          "prompts/list",
-          "resources/list",
-          "resources/templates/list",
-          "resources/read");
 
   final Peer peer;
   final Envelope envelope;
@@ -65,14 +56,10 @@ public final class Exchange {
 
   /** Replies with a result. In the stateless era the required fields that it lacks are added. */
   public void reply(Map<String, ?> result) {
-    Map<String, Object> whole = new LinkedHashMap<>(result);
-    if (isStateless()) {
-      whole.putIfAbsent("resultType", "complete");
-      if (CACHEABLE.contains(envelope.method()) && !result.containsKey("inputRequests")) {
-        whole.putIfAbsent("ttlMs", dispatcher.settings.ttl().toMillis());
-        whole.putIfAbsent("cacheScope", "private");
-      }
-    }
+    Map<String, ?> whole =
+        isStateless()
+            ? StatelessEra.complete(envelope.method(), result, dispatcher.settings.ttl())
+            : result;
     end(ServerJson.result(envelope.id(), whole), 200);
   }
 
@@ -85,13 +72,7 @@ public final class Exchange {
    * Replies with a JSON-RPC error, and in the stateless era with the HTTP status that goes with it.
    */
   public void fail(int code, String message, @Nullable Object data) {
-    int statelessStatus =
-        switch (code) {
-          case -32601 -> 404;
-          case -32020, -32021, -32022 -> 400;
-          default -> 200;
-        };
-    fail(code, message, data, statelessStatus);
+    fail(code, message, data, StatelessEra.statusOf(code));
   }
 
   void fail(int code, String message, @Nullable Object data, int statelessStatus) {
@@ -151,7 +132,7 @@ public final class Exchange {
   /** Runs a responder as a task if the client allows that, and otherwise here. */
   void respondAsTask(Responder responder) throws Exception {
     Map<String, Object> capabilities =
-        ServerJson.member(envelope.meta(), "io.modelcontextprotocol/clientCapabilities");
+        ServerJson.member(envelope.meta(), StatelessEra.CLIENT_CAPABILITIES);
     if (isStateless()
         ? ServerJson.member(capabilities, "extensions").containsKey(Settings.TASKS)
         : envelope.params().containsKey("task")) {

@@ -1,13 +1,14 @@
 package dev.hawser.testkit;
 
 import dev.hawser.server.internal.ServerJson;
+import dev.hawser.server.internal.StatelessEra;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
 /** What a server was built with. Its revisions are in order, oldest first. */
 record Settings(List<String> revisions, Map<String, ?> capabilities, int pageSize, Duration ttl) {
-  static final String STATELESS = "2026-07-28";
+  static final String STATELESS = StatelessEra.FIRST_REVISION;
   static final String TASKS = "io.modelcontextprotocol/tasks";
   static final List<String> LOG_LEVELS =
       List.of("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency");

@@ -2,9 +2,12 @@ package dev.hawser.testkit;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hawser.server.internal.Bounds;
 import dev.hawser.server.internal.Envelope;
 import dev.hawser.server.internal.HttpCall;
 import dev.hawser.server.internal.HttpFronts;
+import dev.hawser.server.internal.MessageHandler;
+import dev.hawser.server.internal.Site;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Arrays;
@@ -16,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One MCP server inside the test's JVM, reachable on loopback by all four transports. Over stdio
@@ -52,16 +56,17 @@ public final class TestServer implements AutoCloseable {
     relay = new RelayFront(dispatcher);
     fronts =
         new HttpFronts(
-            dispatcher,
+            new ScriptedSite(),
             new HttpFronts.Options(
                 settings.handshake(),
                 settings.stateless(),
                 builder.streamedReplies,
                 builder.resumable,
                 builder.pushStream,
+                /* webSocket= */ true,
                 settings.revisions()),
-            this::admit);
-    port = fronts.listen(0);
+            Bounds.LAX);
+    port = fronts.listen("127.0.0.1", 0);
   }
 
   /** Starts the settings of a server. */
@@ -188,7 +193,7 @@ public final class TestServer implements AutoCloseable {
   /** Comes up again at the same addresses, stopping first if need be. */
   public void restart() {
     stop();
-    fronts.listen(port);
+    fronts.listen("127.0.0.1", port);
     relay.setDown(false);
   }
 
@@ -199,18 +204,27 @@ public final class TestServer implements AutoCloseable {
     dispatcher.close();
   }
 
-  private boolean admit(HttpCall call) {
-    Envelope message = call.message();
-    String method = message == null ? call.request().method().name() : message.method();
-    Received request =
-        new Received(
-            "http", method, requireNonNullElse(message, new Envelope(Map.of(), call.headers())));
-    httpRequests.add(request);
-    HttpAnswer answer = guard.apply(request).orElseGet(() -> httpScript.next(method));
-    if (answer != null) {
-      answer.writeTo(call);
+  /** Records each HTTP request, and lets the guard and the interceptions answer it first. */
+  private final class ScriptedSite implements Site {
+    @Override
+    public boolean admit(HttpCall call) {
+      Envelope message = call.message();
+      String method = message == null ? call.request().method().name() : message.method();
+      Received request =
+          new Received(
+              "http", method, requireNonNullElse(message, new Envelope(Map.of(), call.headers())));
+      httpRequests.add(request);
+      HttpAnswer answer = guard.apply(request).orElseGet(() -> httpScript.next(method));
+      if (answer != null) {
+        answer.writeTo(call);
+      }
+      return answer == null && call.checkOrigin(Set.of());
     }
-    return answer == null;
+
+    @Override
+    public @Nullable MessageHandler serverAt(String base) {
+      return base.isEmpty() ? dispatcher : null;
+    }
   }
 
   /**

@@ -22,6 +22,29 @@ public record Envelope(Map<String, Object> json, Map<String, String> headers) {
     return id() != null && !method().isEmpty();
   }
 
+  /** Returns whether it has the members of a request, a notification or a reply. */
+  public boolean isWellFormed() {
+    if (!"2.0".equals(json.get("jsonrpc"))) {
+      return false;
+    }
+    if (!json.containsKey("method")) {
+      return json.containsKey("result") || json.containsKey("error");
+    }
+    return !method().isEmpty()
+        && (!json.containsKey("id") || hasUsableId())
+        && (json.get("params") == null || json.get("params") instanceof Map);
+  }
+
+  /** Returns the error for a message that is not well formed. */
+  byte[] invalid() {
+    return ServerJson.error(
+        hasUsableId() ? id() : null, -32600, "Not a JSON-RPC 2.0 message", null);
+  }
+
+  private boolean hasUsableId() {
+    return id() instanceof String || id() instanceof Number;
+  }
+
   public Map<String, Object> params() {
     return ServerJson.member(json, "params");
   }

@@ -3,7 +3,6 @@ package dev.hawser.server.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpServerResponse;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ final class EventStream {
 
   private final Deque<Event> log = new ArrayDeque<>();
   private long count;
-  private @Nullable HttpServerResponse response;
+  private @Nullable HttpCall carrier;
   private boolean finished;
 
   EventStream(@Nullable String name) {
@@ -31,18 +30,19 @@ final class EventStream {
    * Starts the stream. A resumable one begins with an empty event, which gives the client an id.
    */
   void open(HttpCall call) {
-    response = call.beginEvents();
+    call.beginEvents();
+    carrier = call;
     if (name != null) {
       write("retry: " + RETRY_MILLIS + "\n", new byte[0]);
     }
   }
 
   void resume(HttpCall call, long lastSeen) {
-    HttpServerResponse resumed = call.beginEvents();
-    response = resumed;
+    call.beginEvents();
+    carrier = call;
     log.stream()
         .filter(event -> event.number() > lastSeen)
-        .forEach(event -> resumed.write(event.text()));
+        .forEach(event -> call.write(event.text()));
     if (finished) {
       finish();
     }
@@ -55,19 +55,19 @@ final class EventStream {
   void finish() {
     finished = true;
     if (isAttached()) {
-      requireNonNull(response).end();
+      requireNonNull(carrier).request().response().end();
     }
   }
 
   void cut() {
     if (isAttached()) {
-      requireNonNull(response).reset();
+      requireNonNull(carrier).request().response().reset();
     }
-    response = null;
+    carrier = null;
   }
 
   boolean isAttached() {
-    return response != null && !response.closed() && !response.ended();
+    return carrier != null && carrier.isOpen();
   }
 
   private void write(String fields, byte[] data) {
@@ -81,7 +81,7 @@ final class EventStream {
       log.addLast(new Event(count, text));
     }
     if (isAttached()) {
-      requireNonNull(response).write(text);
+      requireNonNull(carrier).write(text);
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.hawser.server.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.vertx.core.Context;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
@@ -11,30 +10,32 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** An HTTP request whose body has been read. */
+/** An HTTP request, and the ways to answer it. Confined to the event loop. */
 public final class HttpCall {
-  private final HttpServerRequest request;
-  private final Context context;
-  private final Map<String, String> headers;
-  private final @Nullable Envelope message;
-  private final List<Envelope> batch;
+  private static final Pattern LOCAL_ORIGIN =
+      Pattern.compile("https?://(localhost|127\\.0\\.0\\.1|\\[::1])(:[0-9]+)?");
 
-  HttpCall(HttpServerRequest request, Context context, Buffer body) {
+  private final HttpServerRequest request;
+  private final Executor eventLoop;
+  private final Links.Link link;
+  private final Map<String, String> headers;
+  private List<Envelope> messages = List.of();
+  private boolean batch;
+  private @Nullable Runnable onLost;
+  private Runnable onQuiet = () -> {};
+
+  HttpCall(HttpServerRequest request, Executor eventLoop, Links.Link link) {
     this.request = request;
-    this.context = context;
+    this.eventLoop = eventLoop;
+    this.link = link;
     Map<String, String> lowerCase = new LinkedHashMap<>();
     request.headers().forEach((name, value) -> lowerCase.put(name.toLowerCase(Locale.ROOT), value));
     headers = Collections.unmodifiableMap(lowerCase);
-    Map<String, Object> json = body.length() == 0 ? null : ServerJson.read(body.getBytes());
-    message = json == null ? null : new Envelope(json, headers);
-    batch =
-        json == null
-            ? ServerJson.readBatch(body.getBytes()).stream()
-                .map(each -> new Envelope(each, headers))
-                .toList()
-            : List.of();
   }
 
   public HttpServerRequest request() {
@@ -46,48 +47,129 @@ public final class HttpCall {
     return headers;
   }
 
-  /** Returns the body, or null if it is not a JSON object. */
+  /** Returns the body, or null if it is not a JSON object or has not been read. */
   public @Nullable Envelope message() {
-    return message;
+    return batch || messages.isEmpty() ? null : messages.get(0);
   }
 
-  /** Returns the messages of a body that is an array of them. */
-  List<Envelope> batch() {
-    return batch;
+  /**
+   * Answers 403 and returns false if the request comes from a web page that is neither on this
+   * machine nor among the others given: Streamable HTTP, "Security".
+   */
+  public boolean checkOrigin(Set<String> others) {
+    String origin = headers.get("origin");
+    if (origin == null || LOCAL_ORIGIN.matcher(origin).matches() || others.contains(origin)) {
+      return true;
+    }
+    refuse(403, "This Origin is not allowed");
+    return false;
   }
 
-  /** Runs a task on the event loop that owns the fronts' state. */
-  void later(Runnable task) {
-    context.runOnContext(nothing -> task.run());
+  public void answer(int status, byte[] json) {
+    HttpServerResponse response =
+        request
+            .response()
+            .setStatusCode(status)
+            .putHeader("content-type", "application/json")
+            .putHeader("content-length", Integer.toString(json.length));
+    write(Buffer.buffer(json));
+    if (isOpen()) {
+      response.end();
+    }
+  }
+
+  /** Answers with a JSON-RPC error that has no id. */
+  public void refuse(int status, String why) {
+    answer(status, ServerJson.error(null, -32600, why, null));
+  }
+
+  /** Answers 405, naming the methods that would do. */
+  public void allowOnly(String methods) {
+    request.response().putHeader("allow", methods);
+    answer(405);
   }
 
   void answer(int status) {
     request.response().setStatusCode(status).end();
   }
 
-  void answer(int status, byte[] json) {
-    request
-        .response()
-        .setStatusCode(status)
-        .putHeader("content-type", "application/json")
-        .end(Buffer.buffer(json));
+  void take(byte[] body) {
+    if (body.length > 0) {
+      Map<String, Object> json = ServerJson.read(body);
+      batch = json == null;
+      messages =
+          (json == null ? ServerJson.readBatch(body) : List.of(json))
+              .stream().map(each -> new Envelope(each, headers)).toList();
+    }
   }
 
-  void refuse(int status, String why) {
-    answer(status, ServerJson.error(null, -32600, why, null));
+  /** Returns the message in the body, or those of a batch; none if the body is anything else. */
+  List<Envelope> messages() {
+    return messages;
+  }
+
+  Executor eventLoop() {
+    return eventLoop;
+  }
+
+  /** Returns the path without its last segment, or any slash after that. */
+  String base() {
+    String path = request.path();
+    return path.substring(0, Math.max(0, path.lastIndexOf('/', path.length() - 2)));
+  }
+
+  /** Runs a task on the event loop. For any thread. */
+  void later(Runnable task) {
+    eventLoop.execute(task);
+  }
+
+  /** Returns whether more of the response can be sent. */
+  boolean isOpen() {
+    return link.isOpen() && !request.response().closed() && !request.response().ended();
+  }
+
+  /** Sets what happens if the connection ends before the response does. */
+  void whenLost(Runnable task) {
+    onLost = task;
+  }
+
+  void lost() {
+    Runnable task = onLost;
+    onLost = null;
+    if (task != null && !request.response().ended()) {
+      task.run();
+    }
+  }
+
+  /** Sets what opens the event stream, if the client is left waiting for long. */
+  void whenQuiet(Runnable task) {
+    onQuiet = task;
+  }
+
+  /** Sends a comment, which keeps proxies from giving up and shows whether the client is there. */
+  void keepAlive() {
+    onQuiet.run();
+    if (request.response().headWritten()) {
+      write(Buffer.buffer(":\n\n"));
+    }
   }
 
   /** Sends the headers of an event stream. */
-  HttpServerResponse beginEvents() {
-    HttpServerResponse response =
-        request
-            .response()
-            .setChunked(true)
-            .putHeader("content-type", "text/event-stream")
-            .putHeader("cache-control", "no-cache")
-            .putHeader("x-accel-buffering", "no");
-    response.writeHead();
-    return response;
+  void beginEvents() {
+    request
+        .response()
+        .setChunked(true)
+        .putHeader("content-type", "text/event-stream")
+        .putHeader("cache-control", "no-cache")
+        .putHeader("x-accel-buffering", "no")
+        .writeHead();
+  }
+
+  /** Sends part of the response, unless that is over. */
+  void write(Buffer bytes) {
+    if (isOpen()) {
+      link.write(request.response(), bytes);
+    }
   }
 
   /** Formats one event: the given field lines, then the data. */

@@ -1,32 +1,35 @@
 package dev.hawser.server.internal;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.file.FileSystemOptions;
-import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The network transports on one loopback port: {@code /mcp}, {@code /sse} with {@code /message},
- * and {@code /ws}.
+ * The network transports on one port. Each server of the {@link Site} has {@code /mcp}, {@code
+ * /sse} with {@code /message}, and if so set up {@code /ws}. Its methods block, and are for any
+ * thread but the event loop.
  */
 public final class HttpFronts implements AutoCloseable {
-  private static final int MAX_MESSAGE_BYTES = 32 << 20;
 
   /**
-   * How Streamable HTTP behaves.
+   * How the transports behave.
    *
    * @param streamedReplies whether even a lone reply is sent as an event stream
    * @param resumable whether the events of a session have ids
@@ -38,6 +41,7 @@ public final class HttpFronts implements AutoCloseable {
       boolean streamedReplies,
       boolean resumable,
       boolean pushStream,
+      boolean webSocket,
       List<String> revisions) {}
 
   private final Vertx vertx =
@@ -50,43 +54,60 @@ public final class HttpFronts implements AutoCloseable {
                       .setClassPathResolvingEnabled(false)
                       .setFileCachingEnabled(false)));
   private final Context context = vertx.getOrCreateContext();
-  private final MessageHandler handler;
-  private final Predicate<HttpCall> filter;
+  private final Executor eventLoop = task -> context.runOnContext(nothing -> task.run());
+  private final Site site;
+  private final Options options;
+  private final Bounds bounds;
+  private final Links links;
+  private final SessionTable sessions;
   private final StreamableHttpFront streamable;
   private final LegacySseFront legacy;
-  private final Set<HttpConnection> connections = new HashSet<>();
   private final Set<Peer> sockets = new HashSet<>();
   private @Nullable HttpServer server;
 
-  /**
-   * Makes the fronts, which are not listening yet.
-   *
-   * @param filter sees each request first, and returns false if it has dealt with it
-   */
-  public HttpFronts(MessageHandler handler, Options options, Predicate<HttpCall> filter) {
-    this.handler = handler;
-    this.filter = filter;
-    streamable = new StreamableHttpFront(handler, options);
-    legacy = new LegacySseFront(handler);
+  /** Makes the fronts, which are not listening yet. */
+  public HttpFronts(Site site, Options options, Bounds bounds) {
+    this.site = site;
+    this.options = options;
+    this.bounds = bounds;
+    links = new Links(bounds);
+    sessions = new SessionTable(bounds);
+    streamable = new StreamableHttpFront(sessions, options, bounds);
+    legacy = new LegacySseFront(sessions);
+    run(
+        () ->
+            vertx.setPeriodic(
+                bounds.sweepMillis(),
+                timer -> {
+                  links.sweep();
+                  sessions.endIdle();
+                }));
   }
 
-  /** Starts listening, on a free port if given 0, and returns the port. */
-  public int listen(int port) {
-    HttpServerOptions options =
+  /**
+   * Starts listening, on a free port if given 0, and returns the port.
+   *
+   * @throws CompletionException with the cause, if the address cannot be bound
+   */
+  public int listen(String address, int port) {
+    HttpServerOptions settings =
         new HttpServerOptions()
             .setHttp2ClearTextEnabled(false)
+            .setHandle100ContinueAutomatically(true)
+            .setIdleTimeoutUnit(MILLISECONDS)
+            .setWriteIdleTimeout(Math.toIntExact(bounds.stall().toMillis()))
             .setMaxHeaderSize(64 << 10)
             .setWebSocketSubProtocols(List.of("mcp"))
-            .setMaxWebSocketMessageSize(MAX_MESSAGE_BYTES)
+            .setMaxWebSocketMessageSize(bounds.maxMessageBytes())
             .setWebSocketClosingTimeout(0);
     return onEventLoop(
         () -> {
           server =
               vertx
-                  .createHttpServer(options)
-                  .connectionHandler(this::track)
-                  .requestHandler(this::readBody);
-          return server.listen(port, "127.0.0.1").map(HttpServer::actualPort);
+                  .createHttpServer(settings)
+                  .connectionHandler(links::accept)
+                  .requestHandler(this::begin);
+          return server.listen(port, address).map(HttpServer::actualPort);
         });
   }
 
@@ -108,16 +129,22 @@ public final class HttpFronts implements AutoCloseable {
 
   /** Forgets every session, and leaves their streams open. */
   public void forgetSessions() {
-    run(this::forget);
+    run(sessions::forgetAll);
   }
 
   /** Does both in one step. */
   public void crash() {
     run(
         () -> {
-          forget();
+          sessions.forgetAll();
           cut();
         });
+  }
+
+  /** Ends every session, and gives the clients a little time to take what they have been sent. */
+  public void finish(Duration patience) {
+    run(sessions::endAll);
+    onEventLoop(() -> links.flushed().timeout(patience.toMillis(), MILLISECONDS).otherwise(false));
   }
 
   @Override
@@ -127,60 +154,68 @@ public final class HttpFronts implements AutoCloseable {
 
   private void cut() {
     List.copyOf(sockets).forEach(Peer::cut);
-    List.copyOf(connections).forEach(HttpConnection::close);
+    links.closeAll();
   }
 
-  private void forget() {
-    streamable.forgetSessions();
-    legacy.forgetSessions();
-  }
-
-  private void track(HttpConnection connection) {
-    connections.add(connection);
-    connection.closeHandler(nothing -> connections.remove(connection));
-    connection.exceptionHandler(reset -> connection.close());
-  }
-
-  private void readBody(HttpServerRequest request) {
+  private void begin(HttpServerRequest request) {
     request.exceptionHandler(reset -> request.connection().close());
-    if (request.path().equals("/ws")) {
-      route(new HttpCall(request, context, Buffer.buffer()));
+    Links.Link link = links.of(request);
+    if (link == null) {
       return;
     }
+    HttpCall call = new HttpCall(request, eventLoop, link);
+    link.serve(call);
+    if (!site.admitHead(call)) {
+      return;
+    }
+    if (options.webSocket() && request.path().equals("/ws")) {
+      route(call);
+    } else {
+      readBody(call, link);
+    }
+  }
+
+  /** The rest of a body that is too large is read and dropped, or its sender would miss the 413. */
+  private void readBody(HttpCall call, Links.Link link) {
+    HttpServerRequest request = call.request();
     Buffer body = Buffer.buffer();
     request.handler(
         chunk -> {
-          if (body.length() + chunk.length() <= MAX_MESSAGE_BYTES) {
-            body.appendBuffer(chunk);
-          } else {
+          if (chunk.length() > bounds.maxMessageBytes() - body.length()) {
             request.handler(null).endHandler(null);
-            request
-                .response()
-                .setStatusCode(413)
-                .end()
-                .onComplete(sent -> request.connection().close());
+            link.release(body.length());
+            call.refuse(413, bounds.tooLarge());
+          } else if (link.hold(chunk.length())) {
+            body.appendBuffer(chunk);
           }
         });
-    request.endHandler(nothing -> route(new HttpCall(request, context, body)));
+    request.endHandler(
+        nothing -> {
+          link.release(body.length());
+          if (link.isOpen()) {
+            call.take(body.getBytes());
+            route(call);
+          }
+        });
   }
 
   private void route(HttpCall call) {
-    if (!filter.test(call)) {
+    if (!site.admit(call)) {
       return;
     }
-    // Transports, "Security": a page elsewhere must not reach a server on loopback.
-    if (!call.headers()
-        .getOrDefault("origin", "http://localhost")
-        .matches("https?://(localhost|127\\.0\\.0\\.1|\\[::1])(:[0-9]+)?")) {
-      call.refuse(403, "This Origin is not allowed");
-      return;
-    }
-    switch (call.request().path()) {
-      case "/mcp", "/mcp/" -> streamable.handle(call);
-      case "/sse" -> legacy.openStream(call);
-      case "/message" -> legacy.post(call);
-      case "/ws" -> WebSocketFront.accept(call, handler, sockets);
-      default -> call.answer(404);
+    MessageHandler handler = site.serverAt(call.base());
+    String endpoint = call.request().path().substring(call.base().length());
+    if (handler == null) {
+      call.answer(404);
+    } else if (endpoint.equals("/ws") && options.webSocket()) {
+      WebSocketFront.accept(call, handler, sockets);
+    } else {
+      switch (endpoint) {
+        case "/mcp", "/mcp/" -> streamable.handle(call, handler);
+        case "/sse" -> legacy.openStream(call, handler);
+        case "/message" -> legacy.post(call, handler);
+        default -> call.answer(404);
+      }
     }
   }
 
@@ -193,8 +228,7 @@ public final class HttpFronts implements AutoCloseable {
   }
 
   private <T> T onEventLoop(Supplier<Future<T>> task) {
-    return CompletableFuture.supplyAsync(
-            task, runnable -> context.runOnContext(nothing -> runnable.run()))
+    return CompletableFuture.supplyAsync(task, eventLoop)
         .thenCompose(Future::toCompletionStage)
         .join();
   }

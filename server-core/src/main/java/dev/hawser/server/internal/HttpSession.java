@@ -1,23 +1,44 @@
 package dev.hawser.server.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Set;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A session of the handshake era. Its state is confined to the event loop. */
-final class HttpSession implements Peer {
+final class HttpSession implements SessionTable.Session {
   private static final int STREAMS_KEPT = 1024;
 
-  private final HttpCall first;
+  private final Executor eventLoop;
   private final boolean resumable;
+  private final int missedKept;
   private final Map<String, EventStream> streams = new LinkedHashMap<>();
+  private final Set<HttpCall> calls = new HashSet<>();
+  private final Set<String> missed = new LinkedHashSet<>();
   private @Nullable EventStream pushStream;
   private long streamCount;
 
-  HttpSession(HttpCall first, boolean resumable) {
-    this.first = first;
+  HttpSession(Executor eventLoop, boolean resumable, int missedKept) {
+    this.eventLoop = eventLoop;
     this.resumable = resumable;
+    this.missedKept = missedKept;
+  }
+
+  /** Notes a request, which keeps the session from being idle until it is answered. */
+  void serve(HttpCall call) {
+    calls.removeIf(earlier -> !earlier.isOpen());
+    calls.add(call);
+  }
+
+  @Override
+  public boolean isBusy() {
+    calls.removeIf(call -> !call.isOpen());
+    return !calls.isEmpty();
   }
 
   EventStream newStream() {
@@ -49,11 +70,15 @@ final class HttpSession implements Peer {
       return;
     }
     end();
-    pushStream = newStream();
-    pushStream.open(call);
+    EventStream stream = newStream();
+    pushStream = stream;
+    stream.open(call);
+    missed.forEach(message -> stream.send(message.getBytes(UTF_8)));
+    missed.clear();
   }
 
-  void end() {
+  @Override
+  public void end() {
     if (pushStream != null) {
       pushStream.finish();
     }
@@ -66,19 +91,22 @@ final class HttpSession implements Peer {
 
   @Override
   public void push(byte[] message) {
-    onPushStream(stream -> stream.send(message));
+    eventLoop.execute(
+        () -> {
+          if (pushStream != null && (resumable || pushStream.isAttached())) {
+            pushStream.send(message);
+          } else if (missed.size() < missedKept) {
+            missed.add(new String(message, UTF_8));
+          }
+        });
   }
 
   @Override
   public void cut() {
-    onPushStream(EventStream::cut);
-  }
-
-  private void onPushStream(Consumer<EventStream> action) {
-    first.later(
+    eventLoop.execute(
         () -> {
           if (pushStream != null) {
-            action.accept(pushStream);
+            pushStream.cut();
           }
         });
   }

@@ -3,82 +3,90 @@ package dev.hawser.server.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpServerResponse;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The HTTP+SSE transport of 2024-11-05: a GET stream, and a POST endpoint for each. Confined to the
  * event loop.
  */
 final class LegacySseFront {
-  private final MessageHandler handler;
-  private final Map<String, Peer> sessions = new HashMap<>();
+  private final SessionTable sessions;
 
-  LegacySseFront(MessageHandler handler) {
-    this.handler = handler;
+  LegacySseFront(SessionTable sessions) {
+    this.sessions = sessions;
   }
 
-  void openStream(HttpCall call) {
+  void openStream(HttpCall call, MessageHandler server) {
     if (!call.request().method().equals(HttpMethod.GET)) {
-      call.answer(405);
+      call.allowOnly("GET");
       return;
     }
-    String id = UUID.randomUUID().toString();
-    HttpServerResponse response = call.beginEvents();
-    Peer peer =
-        new Peer() {
-          @Override
-          public String transport() {
-            return "sse";
-          }
-
-          @Override
-          public void push(byte[] message) {
-            call.later(
-                () -> {
-                  if (!response.closed()) {
-                    response.write(HttpCall.event("event: message\n", message));
-                  }
-                });
-          }
-
-          @Override
-          public void cut() {
-            call.later(() -> call.request().connection().close());
-          }
-        };
-    sessions.put(id, peer);
-    response.closeHandler(
-        nothing -> {
-          sessions.remove(id);
-          handler.onClosed(peer);
-        });
-    response.write(
-        HttpCall.event("event: endpoint\n", ("/message?session_id=" + id).getBytes(UTF_8)));
+    String id = sessions.add(call, new SseSession(call), server);
+    if (id != null) {
+      call.whenLost(() -> sessions.end(id));
+      call.beginEvents();
+      call.write(
+          HttpCall.event(
+              "event: endpoint\n", (call.base() + "/message?session_id=" + id).getBytes(UTF_8)));
+    }
   }
 
-  void post(HttpCall call) {
-    String id = call.request().getParam("session_id");
-    Peer peer = sessions.get(id);
-    Envelope message = call.message();
+  void post(HttpCall call, MessageHandler server) {
+    String id = sessionIdOf(call);
+    List<Envelope> messages = call.messages();
     if (!call.request().method().equals(HttpMethod.POST)) {
-      call.answer(405);
-    } else if (id == null || (message == null && call.batch().isEmpty())) {
+      call.allowOnly("POST");
+      return;
+    }
+    if (id == null || messages.isEmpty() || !messages.stream().allMatch(server::understands)) {
       call.refuse(400, "Expected a session_id and a JSON-RPC message");
-    } else if (peer == null) {
+      return;
+    }
+    Peer peer = sessions.find(call, id, SseSession.class);
+    if (peer == null) {
       call.refuse(404, "Session not found");
     } else {
-      (message == null ? call.batch() : List.of(message))
-          .forEach(each -> handler.onMessage(peer, each, Outlet.sharedWith(peer)));
+      messages.forEach(each -> server.onMessage(peer, each, Outlet.sharedWith(peer)));
       call.answer(202);
     }
   }
 
-  void forgetSessions() {
-    sessions.values().forEach(handler::onClosed);
-    sessions.clear();
+  private static @Nullable String sessionIdOf(HttpCall call) {
+    try {
+      return call.request().getParam("session_id");
+    } catch (IllegalArgumentException badEscape) {
+      return null;
+    }
+  }
+
+  /** A session, which lasts as long as its stream. */
+  private record SseSession(HttpCall stream) implements SessionTable.Session {
+    @Override
+    public String transport() {
+      return "sse";
+    }
+
+    @Override
+    public void push(byte[] message) {
+      stream.later(() -> stream.write(HttpCall.event("event: message\n", message)));
+    }
+
+    @Override
+    public void cut() {
+      stream.later(() -> stream.request().connection().close());
+    }
+
+    @Override
+    public boolean isBusy() {
+      return stream.isOpen();
+    }
+
+    @Override
+    public void end() {
+      if (stream.isOpen()) {
+        stream.request().response().end();
+      }
+    }
   }
 }

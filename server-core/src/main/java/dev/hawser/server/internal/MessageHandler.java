@@ -7,6 +7,11 @@ import java.util.Map;
 public interface MessageHandler {
   void onMessage(Peer peer, Envelope message, Outlet outlet);
 
+  /** Returns whether a JSON object is worth delivering. The front refuses any other. */
+  default boolean understands(Envelope message) {
+    return true;
+  }
+
   /** The peer has gone. In the stateless era over HTTP each request is a peer of its own. */
   void onClosed(Peer peer);
 
@@ -17,7 +22,13 @@ public interface MessageHandler {
     if (messages.isEmpty()) {
       peer.push(ServerJson.error(null, -32700, "Parse error", null));
     }
-    messages.forEach(
-        message -> onMessage(peer, new Envelope(message, headers), Outlet.sharedWith(peer)));
+    for (Map<String, Object> each : messages) {
+      Envelope message = new Envelope(each, headers);
+      if (understands(message)) {
+        onMessage(peer, message, Outlet.sharedWith(peer));
+      } else {
+        peer.push(message.invalid());
+      }
+    }
   }
 }

@@ -12,6 +12,9 @@ public interface Outlet {
    */
   void end(byte[] reply, int status);
 
+  /** Lets go of a request that was cancelled, and so gets no reply. */
+  default void dismiss() {}
+
   /** Cuts the connection that carries the request. */
   void cut();
 

@@ -5,7 +5,9 @@ public interface Peer {
   /** Returns {@code stdio}, {@code http}, {@code sse} or {@code ws}. */
   String transport();
 
-  /** Sends a message that belongs to no request. It is lost if the client has no stream open. */
+  /**
+   * Sends a message that belongs to no request. It may be lost if the client has no stream open.
+   */
   void push(byte[] message);
 
   /** Cuts the connection without ceremony. */

@@ -22,7 +22,7 @@ final class PostOutlet implements Outlet {
   EventStream stream() {
     if (stream == null) {
       stream = streams.get();
-      if (isOpen()) {
+      if (call.isOpen()) {
         stream.open(call);
       }
     }
@@ -44,13 +44,16 @@ final class PostOutlet implements Outlet {
         () -> {
           if (stream != null) {
             stream.send(reply);
-            if (--unanswered <= 0) {
-              stream.finish();
-            }
-          } else if (isOpen()) {
+            settleOne();
+          } else if (call.isOpen()) {
             call.answer(status, reply);
           }
         });
+  }
+
+  @Override
+  public void dismiss() {
+    call.later(this::settleOne);
   }
 
   @Override
@@ -65,7 +68,9 @@ final class PostOutlet implements Outlet {
         });
   }
 
-  private boolean isOpen() {
-    return !call.request().response().closed() && !call.request().response().ended();
+  private void settleOne() {
+    if (--unanswered <= 0) {
+      stream().finish();
+    }
   }
 }

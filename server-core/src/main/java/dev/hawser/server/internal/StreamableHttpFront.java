@@ -1,72 +1,89 @@
 package dev.hawser.server.internal;
 
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The Streamable HTTP endpoint, for both eras. Confined to the event loop. */
 final class StreamableHttpFront {
   private static final String SESSION_HEADER = "mcp-session-id";
 
-  private final MessageHandler handler;
+  private final SessionTable sessions;
   private final HttpFronts.Options options;
-  private final Map<String, HttpSession> sessions = new HashMap<>();
+  private final Bounds bounds;
 
-  StreamableHttpFront(MessageHandler handler, HttpFronts.Options options) {
-    this.handler = handler;
+  StreamableHttpFront(SessionTable sessions, HttpFronts.Options options, Bounds bounds) {
+    this.sessions = sessions;
     this.options = options;
+    this.bounds = bounds;
   }
 
-  void handle(HttpCall call) {
+  void handle(HttpCall call, MessageHandler handler) {
     String method = call.request().method().name();
     if (method.equals("POST")) {
-      post(call);
+      post(call, handler);
     } else if (options.handshake() && method.equals("GET") && options.pushStream()) {
       inSession(call, session -> session.listen(call));
     } else if (options.handshake() && method.equals("DELETE")) {
       inSession(
           call,
           session -> {
-            sessions.values().remove(session);
-            session.end();
-            handler.onClosed(session);
+            sessions.end(requireNonNull(call.headers().get(SESSION_HEADER)));
             call.answer(200);
           });
+    } else if (options.handshake()) {
+      call.allowOnly(options.pushStream() ? "GET, POST, DELETE" : "POST, DELETE");
     } else {
-      call.answer(405);
+      call.allowOnly("POST");
     }
   }
 
-  void forgetSessions() {
-    sessions.values().forEach(handler::onClosed);
-    sessions.clear();
-  }
-
-  private void post(HttpCall call) {
+  private void post(HttpCall call, MessageHandler handler) {
     Envelope message = call.message();
-    if (message == null && !call.batch().isEmpty() && options.handshake()) {
-      inSession(call, session -> postInSession(call, call.batch(), session));
-    } else if (message == null) {
+    Optional<Envelope> invalid =
+        call.messages().stream().filter(each -> !handler.understands(each)).findFirst();
+    if (call.messages().isEmpty() || (message == null && !options.handshake())) {
       call.answer(400, ServerJson.error(null, -32700, "Parse error", null));
-    } else if (options.stateless()
-        && (message.statelessRevision() != null || !options.handshake())) {
-      postStateless(call, message);
-    } else if (message.method().equals("initialize")) {
-      String id = UUID.randomUUID().toString();
-      HttpSession session = new HttpSession(call, options.resumable());
-      sessions.put(id, session);
-      call.request().response().putHeader(SESSION_HEADER, id);
-      postInSession(call, List.of(message), session);
+    } else if (invalid.isPresent()) {
+      call.answer(400, invalid.get().invalid());
+    } else if (message != null && isStateless(message)) {
+      postStateless(call, message, handler);
+    } else if (message != null && message.method().equals("initialize")) {
+      HttpSession session =
+          new HttpSession(call.eventLoop(), options.resumable(), bounds.missedMessages());
+      String id = sessions.add(call, session, handler);
+      if (id != null) {
+        call.request().response().putHeader(SESSION_HEADER, id);
+        session.serve(call);
+        postInSession(call, session, handler);
+      }
+    } else if (message != null && lacksItsRevision(message)) {
+      call.answer(
+          400, ServerJson.error(message.id(), -32602, "_meta lacks the protocol version", null));
     } else {
-      inSession(call, session -> postInSession(call, List.of(message), session));
+      inSession(call, session -> postInSession(call, session, handler));
     }
   }
 
-  private void postInSession(HttpCall call, List<Envelope> messages, HttpSession session) {
+  private boolean isStateless(Envelope message) {
+    return options.stateless() && (message.statelessRevision() != null || !options.handshake());
+  }
+
+  /** Returns whether a request is of the stateless era by its header alone. */
+  private boolean lacksItsRevision(Envelope message) {
+    return options.stateless()
+        && message.isRequest()
+        && !message.headers().containsKey(SESSION_HEADER)
+        && StatelessEra.FIRST_REVISION.equals(message.headers().get("mcp-protocol-version"));
+  }
+
+  private void postInSession(HttpCall call, HttpSession session, MessageHandler handler) {
+    List<Envelope> messages = call.messages();
     int requests = (int) messages.stream().filter(Envelope::isRequest).count();
     PostOutlet outlet = new PostOutlet(call, session::newStream, requests);
+    call.whenQuiet(outlet::stream);
     if (requests > 1 || (requests == 1 && options.streamedReplies())) {
       outlet.stream();
     }
@@ -79,7 +96,7 @@ final class StreamableHttpFront {
     }
   }
 
-  private void postStateless(HttpCall call, Envelope message) {
+  private void postStateless(HttpCall call, Envelope message, MessageHandler handler) {
     String mismatch =
         message.statelessRevision() == null ? null : MirroredHeaders.mismatch(message);
     if (mismatch != null) {
@@ -88,9 +105,10 @@ final class StreamableHttpFront {
       return;
     }
     PostOutlet post = new PostOutlet(call, () -> new EventStream(null), 1);
-    StatelessRequest request = new StatelessRequest(post, options.streamedReplies());
+    StatelessRequest request = new StatelessRequest(post, options.streamedReplies(), handler);
+    call.whenQuiet(post::stream);
     // Closing the response is how this era cancels.
-    call.request().response().closeHandler(nothing -> handler.onClosed(request));
+    call.whenLost(() -> handler.onClosed(request));
     handler.onMessage(request, message, request);
     if (!message.isRequest()) {
       call.answer(202);
@@ -99,11 +117,12 @@ final class StreamableHttpFront {
 
   private void inSession(HttpCall call, Consumer<HttpSession> action) {
     String id = call.headers().get(SESSION_HEADER);
-    HttpSession session = sessions.get(id);
+    HttpSession session = id == null ? null : sessions.find(call, id, HttpSession.class);
     String revision = call.headers().get("mcp-protocol-version");
     if (session != null && revision != null && !options.revisions().contains(revision)) {
       call.refuse(400, "Unsupported protocol version");
     } else if (session != null) {
+      session.serve(call);
       action.accept(session);
     } else if (id == null) {
       call.refuse(400, "Not initialized");
@@ -116,13 +135,20 @@ final class StreamableHttpFront {
    * A request of the stateless era, which is its own peer. Its stream waits for the status to be
    * known.
    */
-  private final class StatelessRequest implements Peer, Outlet {
+  private static final class StatelessRequest implements Peer, Outlet {
     private final PostOutlet post;
     private final boolean streamed;
+    private final MessageHandler handler;
 
-    StatelessRequest(PostOutlet post, boolean streamed) {
+    StatelessRequest(PostOutlet post, boolean streamed, MessageHandler handler) {
       this.post = post;
       this.streamed = streamed;
+      this.handler = handler;
+    }
+
+    @Override
+    public void dismiss() {
+      post.dismiss();
     }
 
     @Override
