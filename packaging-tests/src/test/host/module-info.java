@@ -2,6 +2,7 @@
 module host {
   requires dev.hawser.runtime;
   requires dev.hawser.oauth;
+  requires dev.hawser.gateway;
   requires dev.hawser.conformance;
   requires dev.hawser.testkit;
 

@@ -10,6 +10,7 @@ import dev.hawser.api.TlsConfig;
 import dev.hawser.config.ConfigFiles;
 import dev.hawser.conformance.Conformance;
 import dev.hawser.conformance.report.Report;
+import dev.hawser.gateway.Gateway;
 import dev.hawser.lifecycle.LifecycleStores;
 import dev.hawser.oauth.OAuth;
 import dev.hawser.oauth.SignIn;
@@ -50,6 +51,7 @@ public final class Host {
       signIn(client, URI.create(arguments[0]));
       useTls(client, URI.create(arguments[1]));
       useTheTestkit(client);
+      useTheGateway(client);
     }
     System.out.println("vertx: " + vertx.executeBlocking(() -> "running").await());
     vertx.close().await();
@@ -86,6 +88,15 @@ public final class Host {
             .build();
     McpConnection server = client.connect(ServerConfig.remote("secure", url).tls(tls).build());
     System.out.println("tls: " + server.lifecycle().phase());
+  }
+
+  private static void useTheGateway(McpClient client) {
+    try (Gateway gateway = Gateway.builder(client).listen(0);
+        McpClient front = Hawser.builder().build()) {
+      McpConnection merged =
+          front.connect(ServerConfig.remote("gateway", gateway.url().orElseThrow()).build());
+      System.out.println(merged.callTool("secure__echo", Map.of("text", "relayed")).text());
+    }
   }
 
   private static void visit(URI page) {

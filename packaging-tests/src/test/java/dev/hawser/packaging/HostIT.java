@@ -98,6 +98,7 @@ class HostIT {
               "tls: READY",
               "Tide[port=Leith, metres=5]",
               "conforms: true",
+              "relayed",
               "vertx: running");
       assertThat(server.received("tools/call"))
           .hasSize(4)
@@ -117,7 +118,7 @@ class HostIT {
     Path sqlite = Path.of(JDBC.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     return Stream.concat(
             Stream.of(classes, sqlite),
-            Stream.of("client-runtime", "oauth", "conformance-tests", "testkit")
+            Stream.of("client-runtime", "oauth", "gateway", "conformance-tests", "testkit")
                 .flatMap(name -> Library.named(name).runtimePath().stream()))
         .filter(
             jar -> !jar.getFileName().toString().matches("(junit|opentest4j|apiguardian)-.*\\.jar"))

@@ -1,0 +1,38 @@
+package dev.hawser.gateway;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Who hears of changes: each session by its peer, and each listen stream by its call. Safe for any
+ * thread.
+ */
+final class Audience {
+  private final Map<Object, Listener> listeners = new ConcurrentHashMap<>();
+
+  /** Adds a listener, in place of any that its owner had. */
+  void add(Object owner, Listener listener) {
+    Optional.ofNullable(listeners.put(owner, listener)).ifPresent(Listener::close);
+  }
+
+  Optional<Listener> find(Object owner) {
+    return Optional.ofNullable(listeners.get(owner));
+  }
+
+  void remove(Object owner) {
+    Optional.ofNullable(listeners.remove(owner)).ifPresent(Listener::close);
+  }
+
+  void listChanged(String server, String list) {
+    listeners.values().forEach(listener -> listener.listChanged(server, list));
+  }
+
+  void updated(String server, String uri) {
+    listeners.values().forEach(listener -> listener.updated(server, uri));
+  }
+
+  void close() {
+    listeners.keySet().forEach(this::remove);
+  }
+}

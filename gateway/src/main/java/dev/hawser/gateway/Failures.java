@@ -1,0 +1,104 @@
+package dev.hawser.gateway;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpException;
+import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.model.Content;
+import dev.hawser.api.model.RpcError;
+import dev.hawser.policy.ModelText;
+import dev.hawser.server.internal.ServerJson;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+
+/** What a client is told when its request fails. */
+final class Failures {
+  private static final System.Logger LOG = System.getLogger(Gateway.class.getName());
+
+  private Failures() {}
+
+  /** Returns a result for the model if the client failed, and nothing for a JSON-RPC error. */
+  static Optional<Map<String, Object>> asToolResult(Throwable thrown) {
+    if (!(unwrap(thrown) instanceof McpException failure) || serversError(failure).isPresent()) {
+      return Optional.empty();
+    }
+    Map<String, Object> result = new LinkedHashMap<>();
+    result.put(
+        "content",
+        List.of(
+            Content.ofText(ModelText.of(failure.toBuilder().message(words(failure)).build()))
+                .asMap()));
+    result.put("isError", true);
+    result.put("_meta", Map.of("dev.hawser/failure", facts(failure)));
+    return Optional.of(result);
+  }
+
+  static Refusal asRefusal(Throwable thrown, ProtocolVersion revision) {
+    Throwable cause = unwrap(thrown);
+    Refusal refusal;
+    if (cause instanceof Refusal own) {
+      refusal = own;
+    } else if (cause instanceof McpException failure) {
+      refusal =
+          serversError(failure)
+              .map(Failures::relayed)
+              .orElseGet(() -> new Refusal(Refusal.INTERNAL, words(failure), facts(failure)));
+    } else {
+      LOG.log(System.Logger.Level.WARNING, "The gateway failed to handle a request", cause);
+      refusal = new Refusal(Refusal.INTERNAL, "Internal error");
+    }
+    return refusal.code == Refusal.UNKNOWN_RESOURCE && revision.isStateless()
+        ? refusal.withCode(Refusal.INVALID_PARAMS)
+        : refusal;
+  }
+
+  static boolean isUnknownMethod(Throwable thrown) {
+    return unwrap(thrown) instanceof McpException failure
+        && serversError(failure)
+            .filter(error -> error.code() == Refusal.UNKNOWN_METHOD)
+            .isPresent();
+  }
+
+  private static Optional<RpcError> serversError(McpException failure) {
+    return failure
+        .rpcError()
+        .filter(
+            error ->
+                failure.code() == ErrorCode.RPC_ERROR && failure.delivery() == Delivery.ANSWERED);
+  }
+
+  /**
+   * The codes that the specification reserves concern the gateway's own request, not the client's.
+   */
+  private static Refusal relayed(RpcError error) {
+    boolean reserved = error.code() <= -32020 && error.code() >= -32099;
+    return new Refusal(
+        reserved ? Refusal.INTERNAL : error.code(), error.message(), error.data().orElse(null));
+  }
+
+  /** A failure's own message may hold a command, an intranet address or stderr, which stay here. */
+  private static String words(McpException failure) {
+    return failure.server().isEmpty() || failure.code() == ErrorCode.DENIED
+        ? String.valueOf(failure.getMessage())
+        : "The gateway's request to the server '"
+            + failure.server()
+            + "' ended with "
+            + failure.code();
+  }
+
+  private static Map<String, Object> facts(McpException failure) {
+    return ServerJson.object("code", failure.code().name(), "delivery", failure.delivery().name());
+  }
+
+  private static Throwable unwrap(Throwable thrown) {
+    Throwable cause = thrown.getCause();
+    return cause != null
+            && (thrown instanceof CompletionException || thrown instanceof CancellationException)
+        ? unwrap(cause)
+        : thrown;
+  }
+}

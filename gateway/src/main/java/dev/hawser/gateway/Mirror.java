@@ -1,0 +1,220 @@
+package dev.hawser.gateway;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.hawser.api.AsyncMcpConnection;
+import dev.hawser.api.CompletionRequest;
+import dev.hawser.api.model.Completion;
+import dev.hawser.server.internal.MirroredHeaders;
+import dev.hawser.server.internal.Pages;
+import dev.hawser.server.internal.ServerJson;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/** Answers the methods that both eras have, from the servers of a view. Nothing here blocks. */
+final class Mirror {
+  private static final int PAGE_SIZE = 1000;
+
+  /** For a server with no completions, since the gateway may have advertised those of another. */
+  private static final Map<String, ?> NO_COMPLETIONS =
+      Map.of("completion", Map.of("values", List.of()));
+
+  private final Upstreams upstreams;
+  private final View view;
+  private final Translation translation;
+
+  Mirror(Upstreams upstreams, View view, Translation translation) {
+    this.upstreams = upstreams;
+    this.view = view;
+    this.translation = translation;
+  }
+
+  /** Returns the capabilities and the instructions. */
+  CompletableFuture<Map<String, Object>> describe() {
+    upstreams.survey();
+    return upstreams
+        .started(view)
+        .thenApply(
+            started ->
+                ServerJson.object(
+                    "capabilities",
+                    Capabilities.of(view.servers()),
+                    "instructions",
+                    view.instructions().orElse(null)));
+  }
+
+  CompletableFuture<Target> locate(String uri) {
+    return upstreams.started(view).thenApply(started -> view.resource(uri));
+  }
+
+  CompletableFuture<Map<String, ?>> answer(Call call) {
+    return switch (call.request.method()) {
+      case "tools/list" ->
+          upstreams
+              .tools()
+              .thenApply(
+                  merged ->
+                      page(
+                          call,
+                          "tools",
+                          view.tools(merged).stream()
+                              .map(tool -> translation.tool(tool, call.revision))
+                              .toList()));
+      case "prompts/list" -> list(call, "prompts", AsyncMcpConnection::prompts, view::prompts);
+      case "resources/list" ->
+          list(call, "resources", AsyncMcpConnection::resources, view::resources);
+      case "resources/templates/list" ->
+          list(call, "resourceTemplates", AsyncMcpConnection::resourceTemplates, view::templates);
+      case "tools/call" -> callTool(call);
+      case "prompts/get" -> getPrompt(call);
+      case "resources/read" -> read(call);
+      case "completion/complete" -> complete(call);
+      default -> throw new Refusal(Refusal.UNKNOWN_METHOD, "Method not found");
+    };
+  }
+
+  private CompletableFuture<Map<String, ?>> list(
+      Call call,
+      String list,
+      Function<AsyncMcpConnection, CompletableFuture<?>> refresh,
+      Supplier<List<?>> items) {
+    return upstreams.refreshed(view, refresh).thenApply(current -> page(call, list, items.get()));
+  }
+
+  private CompletableFuture<Map<String, ?>> callTool(Call call) {
+    Map<String, Object> arguments = Refusal.object(call.request.params(), "arguments");
+    return find("tool", view::tool, call.request.params())
+        .thenCompose(
+            tool -> {
+              requireMirroredHeaders(call, tool);
+              return call.forward(
+                      options -> tool.server().async().callTool(tool.name(), arguments, options))
+                  .thenApply(
+                      result -> translation.toolResult(result, call.revision, linksOf(tool)));
+            });
+  }
+
+  private CompletableFuture<Map<String, ?>> getPrompt(Call call) {
+    Map<String, String> arguments = argumentsIn(call.request.params());
+    return find("prompt", view::prompt, call.request.params())
+        .thenCompose(
+            prompt ->
+                call.forward(
+                        options ->
+                            prompt.server().async().getPrompt(prompt.name(), arguments, options))
+                    .thenApply(
+                        result -> Translation.prompt(result, call.revision, linksOf(prompt))));
+  }
+
+  private CompletableFuture<Map<String, ?>> read(Call call) {
+    String uri = Refusal.text(call.request.params(), "uri");
+    return locate(uri)
+        .thenCompose(
+            resource ->
+                call.forward(
+                        options -> resource.server().async().readResource(resource.name(), options))
+                    .thenApply(
+                        result ->
+                            Translation.contents(
+                                result,
+                                own ->
+                                    own.equals(resource.name())
+                                        ? uri
+                                        : linksOf(resource).apply(own))));
+  }
+
+  private CompletableFuture<Map<String, ?>> complete(Call call) {
+    Map<String, Object> params = call.request.params();
+    Map<String, Object> reference = Refusal.object(params, "ref");
+    String argument = Refusal.text(Refusal.object(params, "argument"), "name");
+    String typed = Refusal.text(Refusal.object(params, "argument"), "value");
+    Map<String, String> known = argumentsIn(Refusal.object(params, "context"));
+    boolean ofPrompt = Refusal.text(reference, "type").equals("ref/prompt");
+    CompletableFuture<Target> found =
+        ofPrompt ? find("prompt", view::prompt, reference) : locate(Refusal.text(reference, "uri"));
+    return found.thenCompose(
+        target -> {
+          if (!Capabilities.completes(target.server())) {
+            return completedFuture(NO_COMPLETIONS);
+          }
+          CompletionRequest request =
+              ofPrompt
+                  ? CompletionRequest.forPrompt(target.name(), argument, typed)
+                  : CompletionRequest.forTemplate(target.name(), argument, typed);
+          CompletableFuture<Completion> asked =
+              call.forward(
+                  options ->
+                      target.server().async().complete(request.withKnownArguments(known), options));
+          return asked
+              .<Map<String, ?>>thenApply(Completion::asMap)
+              .exceptionallyCompose(
+                  failure ->
+                      Failures.isUnknownMethod(failure)
+                          ? completedFuture(NO_COMPLETIONS)
+                          : failedFuture(failure));
+        });
+  }
+
+  /** Only a name that nobody has yet waits for the servers that are starting. */
+  private CompletableFuture<Target> find(
+      String kind, Function<String, Optional<Target>> lookUp, Map<String, Object> params) {
+    String name = Refusal.text(params, "name");
+    return lookUp
+        .apply(name)
+        .map(CompletableFuture::completedFuture)
+        .orElseGet(
+            () ->
+                upstreams
+                    .started(view)
+                    .thenApply(
+                        started ->
+                            lookUp
+                                .apply(name)
+                                .orElseThrow(
+                                    () ->
+                                        new Refusal(
+                                            Refusal.INVALID_PARAMS,
+                                            "Unknown " + kind,
+                                            Map.of("name", name)))));
+  }
+
+  private UnaryOperator<String> linksOf(Target source) {
+    return own -> view.link(new Target(source.server(), own));
+  }
+
+  private static void requireMirroredHeaders(Call call, Target tool) {
+    if (call.revision.isStateless()
+        && call.peer.transport().equals("http")
+        && tool.server()
+            .catalog()
+            .tool(tool.name())
+            .filter(
+                definition ->
+                    !MirroredHeaders.mirrorsParameters(call.request, definition.inputSchema()))
+            .isPresent()) {
+      throw new Refusal(Refusal.HEADER_MISMATCH, "Header mismatch: Mcp-Param");
+    }
+  }
+
+  private static Map<String, String> argumentsIn(Map<String, Object> holder) {
+    Map<String, Object> given = Refusal.object(holder, "arguments");
+    Map<String, String> arguments = new LinkedHashMap<>();
+    given.keySet().forEach(name -> arguments.put(name, Refusal.text(given, name)));
+    return arguments;
+  }
+
+  private static Map<String, Object> page(Call call, String list, List<?> items) {
+    Map<String, Object> page = Pages.of(call.request, list, items, PAGE_SIZE);
+    if (page == null) {
+      throw new Refusal(Refusal.INVALID_PARAMS, "Invalid cursor");
+    }
+    return page;
+  }
+}
