@@ -55,6 +55,16 @@
       <groupId>dev.hawser</groupId>
       <artifactId>hawser-conformance-tests</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.hawser</groupId>
+      <artifactId>hawser-gateway</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hawser</groupId>
+      <artifactId>hawser-conformance-tests</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

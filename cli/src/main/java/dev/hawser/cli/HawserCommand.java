@@ -42,6 +42,7 @@ import picocli.CommandLine.Option;
       WatchCommand.class,
       StatusCommand.class,
       CheckCommand.class,
+      ServeCommand.class,
       ConfigCommand.class,
       SignInCommands.Login.class,
       SignInCommands.Logout.class

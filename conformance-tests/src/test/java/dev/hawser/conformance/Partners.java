@@ -14,11 +14,14 @@ import java.util.stream.Stream;
  * first use.
  */
 public final class Partners {
-  static final String EVERYTHING =
+  public static final String EVERYTHING =
       "node_modules/@modelcontextprotocol/server-everything/dist/index.js";
 
-  private static final Path SOURCE = Path.of("src/test/partners");
-  private static final Path HOME = Path.of("target/partners").toAbsolutePath();
+  /** This module's folder, as seen from its own or from that of a module beside it. */
+  private static final Path MODULE = Path.of("../conformance-tests").toAbsolutePath().normalize();
+
+  private static final Path SOURCE = MODULE.resolve("src/test/partners");
+  private static final Path HOME = MODULE.resolve("target/partners");
   private static boolean installed;
 
   private Partners() {}
