@@ -49,6 +49,7 @@ public final class HttpReply {
   private Scheduler.Timer timer = Scheduler.Timer.NONE;
   private Scheduler.Timer lastCall = Scheduler.Timer.NONE;
   private @Nullable Inflation inflation;
+  private byte[] latestChunk = {};
   private long inflatedSinceEvent;
   private long timedEvent = -1;
   private boolean over;
@@ -190,7 +191,10 @@ public final class HttpReply {
   }
 
   private void read(Buffer chunk) {
-    McpException failure = over ? null : attempt(() -> decode(chunk.getBytes()));
+    // A large body comes in chunks of one size, and no reader keeps the array.
+    latestChunk = latestChunk.length == chunk.length() ? latestChunk : new byte[chunk.length()];
+    chunk.getBytes(latestChunk);
+    McpException failure = over ? null : attempt(() -> decode(latestChunk));
     if (failure != null) {
       cutShort(failure);
     }
