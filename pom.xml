@@ -39,6 +39,8 @@
     <javadoc.options/>
     <spring-ai.version>2.0.2</spring-ai.version>
     <simulation.histories>2000</simulation.histories>
+    <test.forks>2</test.forks>
+    <test.options/>
     <test.timeout>2 m</test.timeout>
   </properties>
 
@@ -267,6 +269,9 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <forkCount>${test.forks}</forkCount>
+            <!-- Tests are short, so the optimizing compiler would only take their cores. -->
+            <argLine>-XX:TieredStopAtLevel=1 -Dtest.fork=${surefire.forkNumber} ${test.options}</argLine>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = ${test.timeout}

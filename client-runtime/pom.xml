@@ -14,7 +14,7 @@
 
   <properties>
     <!-- So that any reliance on the default charset fails a test. -->
-    <argLine>-Dfile.encoding=ISO-8859-1</argLine>
+    <test.options>-Dfile.encoding=ISO-8859-1</test.options>
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>
 

@@ -14,7 +14,7 @@
 
   <properties>
     <!-- Hostile servers must be survived in a small heap. -->
-    <argLine>-Xmx128m -XX:+ExitOnOutOfMemoryError</argLine>
+    <test.options>-Xmx128m -XX:+ExitOnOutOfMemoryError</test.options>
   </properties>
 
   <dependencies>

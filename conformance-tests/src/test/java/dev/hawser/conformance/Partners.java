@@ -2,9 +2,11 @@ package dev.hawser.conformance;
 
 import dev.hawser.lifecycle.internal.Programs;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,9 +35,25 @@ public final class Partners {
       return;
     }
     Files.createDirectories(HOME);
+    // Two test JVMs run side by side. Closing the channel releases the lock.
+    try (FileChannel turn =
+        FileChannel.open(
+            HOME.resolveSibling("partners.lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
+      turn.lock();
+      update(npm);
+    }
+    installed = true;
+  }
+
+  private static void update(Path npm) throws IOException, InterruptedException {
     try (Stream<Path> files = Files.list(SOURCE)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Files.copy(file, HOME.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+        Path copy = HOME.resolve(file.getFileName());
+        if (!Files.exists(copy) || Files.mismatch(file, copy) >= 0) {
+          Files.copy(file, copy, StandardCopyOption.REPLACE_EXISTING);
+        }
       }
     }
     Path lock = HOME.resolve("package-lock.json");
@@ -45,7 +63,6 @@ public final class Partners {
           HOME, List.of(npm.toString(), "ci", "--ignore-scripts", "--no-audit", "--no-fund"));
       Files.copy(lock, stamp);
     }
-    installed = true;
   }
 
   /** Returns the folder that holds their {@code node_modules}. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -12,11 +13,15 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /** Finds the programs that some tests need. */
 public final class Programs {
+  private static final AtomicInteger PORTS =
+      new AtomicInteger((int) (ProcessHandle.current().pid() % 1000));
+
   private Programs() {}
 
   /**
@@ -69,10 +74,21 @@ public final class Programs {
     return output;
   }
 
-  /** Returns a loopback port that was free a moment ago. */
+  /**
+   * Returns a loopback port that was free a moment ago. It is below those that the system hands
+   * out, and in a range of this test JVM's own, so that no test beside it takes the port meanwhile.
+   */
   public static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
+    int first = 20_000 + 1000 * Integer.getInteger("test.fork", 0);
+    for (int tries = 0; tries < 1000; tries++) {
+      try (ServerSocket socket =
+          new ServerSocket(
+              first + PORTS.getAndIncrement() % 1000, 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (BindException taken) {
+        // The next may be free.
+      }
     }
+    throw new BindException("No port is free from " + first);
   }
 }
