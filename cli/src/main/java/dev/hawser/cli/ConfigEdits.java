@@ -2,8 +2,6 @@ package dev.hawser.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hawser.api.ProtocolVersion;
-import dev.hawser.api.TransportKind;
 import dev.hawser.config.ConfigFiles;
 import dev.hawser.config.Configuration;
 import dev.hawser.config.Scope;
@@ -18,6 +16,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -60,52 +59,30 @@ final class ConfigEdits {
     @Parameters(index = "1", arity = "0..1", paramLabel = "URL", description = "The same as --url.")
     @Nullable String address;
 
-    @Option(names = "--url", paramLabel = "URL", description = "An http, https, ws or wss server.")
-    @Nullable String url;
-
-    @Option(
-        names = "--transport",
-        paramLabel = "stdio|http|sse|ws",
-        description = "Pin the transport.")
-    @Nullable TransportKind transport;
-
-    @Option(names = "--protocol", paramLabel = "REVISION", description = "Pin the revision.")
-    @Nullable ProtocolVersion protocol;
-
-    @Option(
-        names = {"-H", "--header"},
-        paramLabel = "'Name: value'",
-        description = "A header for every HTTP request.")
-    List<String> headers = new ArrayList<>();
-
-    @Option(
-        names = {"-e", "--env"},
-        paramLabel = "KEY=value",
-        description = "A variable for the child.")
-    List<String> variables = new ArrayList<>();
+    @Mixin final EntryOptions given = new EntryOptions();
 
     @Override
     void run(ConfigFiles files, Terminal terminal) {
       List<String> command = root().serverCommand;
-      List<String> urls = Stream.of(address, url).filter(Objects::nonNull).toList();
+      List<String> urls = Stream.of(address, given.url).filter(Objects::nonNull).toList();
       if (urls.size() + (command.isEmpty() ? 0 : 1) != 1) {
         throw Usage.error("Give one URL, or -- COMMAND ARG... at the end of the line");
       }
       Map<String, Object> entry = new LinkedHashMap<>();
-      Optional.ofNullable(transport).ifPresent(kind -> entry.put("type", kind.id()));
+      Optional.ofNullable(given.transport).ifPresent(kind -> entry.put("type", kind.id()));
       if (command.isEmpty()) {
         entry.put("url", urls.get(0));
       } else {
         entry.put("command", command.get(0));
         entry.put("args", command.subList(1, command.size()));
       }
-      Optional.of(Usage.variables(variables))
+      Optional.of(Usage.variables(given.variables))
           .filter(env -> !env.isEmpty())
           .ifPresent(env -> entry.put("env", env));
-      Optional.of(Usage.headers(headers))
+      Optional.of(Usage.headers(given.headers))
           .filter(all -> !all.isEmpty())
           .ifPresent(all -> entry.put("headers", all));
-      Optional.ofNullable(protocol)
+      Optional.ofNullable(given.protocol)
           .ifPresent(version -> entry.put("protocolVersion", version.id()));
       add(files, entry);
     }

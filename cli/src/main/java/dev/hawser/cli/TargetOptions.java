@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.hawser.Hawser;
 import dev.hawser.api.ConnectionListener;
 import dev.hawser.api.ProtocolDeviation;
-import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.Provenance;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.api.Timeouts;
 import dev.hawser.api.TlsConfig;
-import dev.hawser.api.TransportKind;
 import dev.hawser.api.WireListener;
 import dev.hawser.config.ConfigFiles;
 import dev.hawser.config.Configuration;
@@ -20,7 +18,6 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,37 +29,12 @@ import picocli.CommandLine.Option;
 
 /** The options that say which server to use, and how. */
 final class TargetOptions {
-  @Option(names = "--url", paramLabel = "URL", description = "An http, https, ws or wss server.")
-  @Nullable String url;
+  @Mixin final EntryOptions entry = new EntryOptions();
 
   @Option(names = "--server", paramLabel = "NAME", description = "A server from the configuration.")
   @Nullable String server;
 
   @Mixin final ConfigOptions source = new ConfigOptions();
-
-  @Option(
-      names = "--transport",
-      paramLabel = "stdio|http|sse|ws",
-      description = "Pin the transport instead of detecting it.")
-  @Nullable TransportKind transport;
-
-  @Option(
-      names = "--protocol",
-      paramLabel = "REVISION",
-      description = "Pin the revision instead of negotiating it.")
-  @Nullable ProtocolVersion protocol;
-
-  @Option(
-      names = {"-H", "--header"},
-      paramLabel = "'Name: value'",
-      description = "A header for every HTTP request.")
-  List<String> headers = new ArrayList<>();
-
-  @Option(
-      names = {"-e", "--env"},
-      paramLabel = "KEY=value",
-      description = "A variable for the child, beside the terminal's.")
-  List<String> variables = new ArrayList<>();
 
   @Option(
       names = "--timeout",
@@ -155,7 +127,7 @@ final class TargetOptions {
   }
 
   boolean namesAServer(List<String> command) {
-    return url != null || server != null || !command.isEmpty();
+    return entry.url != null || server != null || !command.isEmpty();
   }
 
   ConfigFiles files(Terminal terminal) {
@@ -168,7 +140,9 @@ final class TargetOptions {
   /** Returns the server that the options name, with those that override its settings. */
   ServerConfig config(List<String> command, Terminal terminal) {
     boolean isConfigured = server != null || source.file != null;
-    if (Stream.of(isConfigured, url != null, !command.isEmpty()).filter(given -> given).count()
+    if (Stream.of(isConfigured, entry.url != null, !command.isEmpty())
+            .filter(given -> given)
+            .count()
         != 1) {
       throw Usage.error(
           "Name one server: --url URL, --server NAME, or -- COMMAND ARG... at the end of the line");
@@ -176,23 +150,23 @@ final class TargetOptions {
     ServerConfig base =
         isConfigured
             ? configured(terminal)
-            : url != null
-                ? remote(url).build()
+            : entry.url != null
+                ? remote(entry.url).build()
                 : ServerConfig.stdio(
                         name(command.get(0).replaceAll(".*[/\\\\]", ""), command), command)
                     .inheritEnv(true)
                     .build();
     ServerConfig.Builder config = timed(base).lazy(false);
-    Usage.headers(headers).forEach(config::header);
-    Usage.variables(variables).forEach(config::env);
+    Usage.headers(entry.headers).forEach(config::header);
+    Usage.variables(entry.variables).forEach(config::env);
     tls().ifPresent(material -> config.tls(material).provenance(Provenance.HOST));
-    Optional.ofNullable(transport).ifPresent(config::transport);
-    Optional.ofNullable(protocol).ifPresent(config::protocolVersion);
+    Optional.ofNullable(entry.transport).ifPresent(config::transport);
+    Optional.ofNullable(entry.protocol).ifPresent(config::protocolVersion);
     ServerConfig plain = config.build();
     boolean hasOwnCredentials =
         plain.headers().containsKey("Authorization")
             || plain.url().map(URI::getRawUserInfo).isPresent();
-    return url == null || hasOwnCredentials
+    return entry.url == null || hasOwnCredentials
         ? plain
         : config.credentials(signIn.oauth(terminal).build()).build();
   }
