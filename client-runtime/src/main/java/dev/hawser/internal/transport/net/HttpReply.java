@@ -49,7 +49,6 @@ public final class HttpReply {
   private Scheduler.Timer timer = Scheduler.Timer.NONE;
   private Scheduler.Timer lastCall = Scheduler.Timer.NONE;
   private @Nullable Inflation inflation;
-  private byte[] latestChunk = {};
   private long inflatedSinceEvent;
   private long timedEvent = -1;
   private boolean over;
@@ -191,10 +190,7 @@ public final class HttpReply {
   }
 
   private void read(Buffer chunk) {
-    // A large body comes in chunks of one size, and no reader keeps the array.
-    latestChunk = latestChunk.length == chunk.length() ? latestChunk : new byte[chunk.length()];
-    chunk.getBytes(latestChunk);
-    McpException failure = over ? null : attempt(() -> decode(latestChunk));
+    McpException failure = over ? null : attempt(() -> decode(chunk.getBytes()));
     if (failure != null) {
       cutShort(failure);
     }
