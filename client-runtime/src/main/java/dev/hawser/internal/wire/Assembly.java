@@ -4,7 +4,6 @@ import dev.hawser.api.Limits;
 import dev.hawser.internal.base.Faults;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The budget that all unfinished messages of one transport share. Safe for any thread. */
@@ -14,7 +13,9 @@ public final class Assembly {
   private final AtomicLong held = new AtomicLong();
 
   /** The array of the last large message. The next can use it, unless the collector comes first. */
-  private final AtomicReference<@Nullable WeakReference<byte[]>> spare = new AtomicReference<>();
+  private WeakReference<byte[]> spare = new WeakReference<>(null);
+
+  private boolean lent;
 
   public Assembly(Limits limits, Faults faults) {
     this.limits = limits;
@@ -48,14 +49,26 @@ public final class Assembly {
     held.addAndGet(-bytes);
   }
 
-  /** Takes the spare array, if there is one. */
-  byte @Nullable [] takeSpare() {
-    WeakReference<byte[]> taken = spare.getAndSet(null);
-    return taken == null ? null : taken.get();
+  /**
+   * Lends the spare array, if there is one and no loan is open. A borrower is charged only for what
+   * it fills, so many loans could hold far more than the budget.
+   */
+  synchronized byte @Nullable [] borrowSpare(int capacity) {
+    byte[] array = spare.get();
+    if (lent || array == null || array.length < capacity) {
+      return null;
+    }
+    lent = true;
+    spare.clear();
+    return array;
+  }
+
+  synchronized void endLoan() {
+    lent = false;
   }
 
   /** Takes an array that its buffer will not touch again. */
-  void offerSpare(byte[] array) {
-    spare.set(new WeakReference<>(array));
+  synchronized void offerSpare(byte[] array) {
+    spare = new WeakReference<>(array);
   }
 }

@@ -13,6 +13,7 @@ public final class FrameBuffer {
   private final Assembly assembly;
   private byte[] bytes = NONE;
   private int size;
+  private boolean borrowing;
 
   FrameBuffer(Assembly assembly) {
     this.assembly = assembly;
@@ -60,6 +61,10 @@ public final class FrameBuffer {
 
   /** Drops what was collected, and returns its share of the budget. */
   public void clear() {
+    if (borrowing) {
+      borrowing = false;
+      assembly.endLoan();
+    }
     assembly.release(size);
     size = 0;
     if (bytes.length > KEPT_CAPACITY) {
@@ -69,8 +74,9 @@ public final class FrameBuffer {
 
   private void grow(int needed) {
     int doubled = (int) Math.max(needed, Math.min(2L * bytes.length, assembly.maxMessageBytes()));
-    byte[] spare = doubled > KEPT_CAPACITY ? assembly.takeSpare() : null;
-    byte[] larger = spare != null && spare.length >= needed ? spare : new byte[doubled];
+    byte[] spare = doubled > KEPT_CAPACITY ? assembly.borrowSpare(needed) : null;
+    borrowing |= spare != null;
+    byte[] larger = spare != null ? spare : new byte[doubled];
     System.arraycopy(bytes, 0, larger, 0, size);
     bytes = larger;
   }

@@ -77,4 +77,24 @@ class FramerLimitsTest {
 
     assertThat(arrays.get(1)).isSameAs(arrays.get(0));
   }
+
+  @Test
+  void stalledMessagesDoNotEachHoldTheArrayOfALargeOne() {
+    Assembly assembly = new Assembly(Limits.defaults(), Framing.FAULTS);
+    List<byte[]> keptFromTheCollector = new ArrayList<>();
+    List<FrameBuffer> stalled = new ArrayList<>();
+    for (int round = 0; round < 3; round++) {
+      FrameBuffer large = assembly.newBuffer();
+      large.append(new byte[1 << 20], 0, 1 << 20);
+      large.drainTo((bytes, offset, length) -> keptFromTheCollector.add(bytes));
+      stalled.add(assembly.newBuffer());
+      stalled.get(round).append(new byte[70_000], 0, 70_000);
+    }
+
+    List<Integer> capacities = new ArrayList<>();
+    stalled.forEach(
+        buffer -> buffer.drainTo((bytes, offset, length) -> capacities.add(bytes.length)));
+
+    assertThat(capacities).containsExactly(1 << 20, 70_000, 70_000);
+  }
 }
