@@ -146,6 +146,8 @@ final class ServeCommand implements Callable<Integer> {
                   terminal.print(
                       json ? Json.write(Map.of("url", url.toString())) : url.toString()));
       gateway.awaitEnd();
+      // While SIGTERM is still diverted: a client that has closed stdin sends that next.
+      gateway.close();
     } catch (InterruptedException signal) {
       // The JVM is exiting, so there is no time to drain.
       draining.interrupt();

@@ -13,6 +13,7 @@ import dev.hawser.fixture.Checks;
 import dev.hawser.testkit.Exchange;
 import dev.hawser.testkit.TestServer;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,6 +31,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ServeCommandTest {
+  private static final String CALLING_SCRIPT =
+      """
+        {"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+        {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"a__fail"}}
+        """;
   private static final String TOKEN = "a-token-for-these-tests";
 
   @TempDir Path folder;
@@ -96,18 +102,37 @@ class ServeCommandTest {
   }
 
   @Test
+  void aSigtermAfterTheEndOfStdinLetsTheDrainingGoOn() throws Exception {
+    BlockingQueue<Exchange> calls = new LinkedBlockingQueue<>();
+    server.once("tools/call", calls::add);
+    Process gateway =
+        new ProcessBuilder(Serving.command(config, "--drain-timeout", "1m"))
+            .redirectError(folder.resolve("stderr").toFile())
+            .start();
+    try {
+      try (Writer stdin = gateway.outputWriter()) {
+        stdin.write(CALLING_SCRIPT);
+      }
+      Exchange call = Checks.next(calls);
+
+      gateway.toHandle().destroy();
+      call.replyText("finished");
+
+      assertThat(gateway.inputReader().lines()).anyMatch(line -> line.contains("finished"));
+      assertThat(gateway.waitFor()).isZero();
+    } finally {
+      gateway.destroyForcibly();
+    }
+  }
+
+  @Test
   void onStdioOnlyMessagesReachStdoutAndTheBudgetApplies() {
     server.once("tools/call", call -> call.replyText("x".repeat(1000)));
-    String script =
-        """
-        {"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
-        {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"a__fail"}}
-        """;
 
     Run run =
         Run.of(
             List.of("serve", "--config", config.toString(), "--result-budget", "200"),
-            script.getBytes(UTF_8),
+            CALLING_SCRIPT.getBytes(UTF_8),
             true);
 
     assertThat(run.status()).isZero();
