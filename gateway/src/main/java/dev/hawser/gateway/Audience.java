@@ -1,5 +1,6 @@
 package dev.hawser.gateway;
 
+import dev.hawser.api.McpConnection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,6 +31,10 @@ final class Audience {
 
   void updated(String server, String uri) {
     listeners.values().forEach(listener -> listener.updated(server, uri));
+  }
+
+  void replaced(McpConnection server) {
+    listeners.values().forEach(listener -> listener.replaced(server));
   }
 
   void close() {

@@ -60,7 +60,11 @@ final class Call {
     CallOptions.Builder options = CallOptions.builder().meta(Translation.endToEnd(request.meta()));
     Object token = request.meta().get("progressToken");
     if (token instanceof String || token instanceof Number) {
-      options.onProgress(report -> relay(report, token));
+      options.onProgress(
+          report -> {
+            switchboard.upstreams.keepPace();
+            relay(report, token);
+          });
     }
     if (!claimed.compareAndSet(false, true)) {
       return new CompletableFuture<>();

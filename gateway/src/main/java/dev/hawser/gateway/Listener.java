@@ -2,6 +2,7 @@ package dev.hawser.gateway;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.hawser.api.McpConnection;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.Subscription;
 import java.util.Collection;
@@ -112,6 +113,25 @@ final class Listener {
             });
   }
 
+  /**
+   * Moves to a connection the subscriptions of a removed one of its name. Each gets an update,
+   * since it may have missed some.
+   */
+  void replaced(McpConnection server) {
+    Map<String, Watch> known;
+    synchronized (this) {
+      known = Map.copyOf(watches);
+    }
+    known.forEach(
+        (uri, watch) -> {
+          Target old = watch.resource();
+          if (!old.server().equals(server) && old.server().name().equals(server.name())) {
+            subscribe(uri, new Target(server, old.name()))
+                .whenComplete((inForce, refused) -> announce(uri));
+          }
+        });
+  }
+
   void unsubscribe(String uri) {
     Watch watch;
     synchronized (this) {
@@ -128,17 +148,14 @@ final class Listener {
 
   /** Passes on an update of a resource or of one below it, in the form that was subscribed to. */
   synchronized void updated(String server, String own) {
-    if (begun) {
-      watches.entrySet().stream()
-          .filter(
-              watch ->
-                  watch.getValue().resource().server().name().equals(server)
-                      && covers(watch.getValue().resource().name(), own))
-          .map(watch -> watch.getKey() + own.substring(watch.getValue().resource().name().length()))
-          .distinct()
-          .forEach(
-              uri -> notifications.accept("notifications/resources/updated", Map.of("uri", uri)));
-    }
+    watches.entrySet().stream()
+        .filter(
+            watch ->
+                watch.getValue().resource().server().name().equals(server)
+                    && covers(watch.getValue().resource().name(), own))
+        .map(watch -> watch.getKey() + own.substring(watch.getValue().resource().name().length()))
+        .distinct()
+        .forEach(this::announce);
   }
 
   void close() {
@@ -149,6 +166,12 @@ final class Listener {
       uris = List.copyOf(watches.keySet());
     }
     uris.forEach(this::unsubscribe);
+  }
+
+  private synchronized void announce(String uri) {
+    if (begun && !closed) {
+      notifications.accept("notifications/resources/updated", Map.of("uri", uri));
+    }
   }
 
   private synchronized void forget(String uri, Watch watch) {

@@ -49,6 +49,7 @@ final class PortFront implements Front, Site {
     this.switchboard = switchboard;
     this.admission = admission;
     fronts = new HttpFronts(this, OPTIONS, bounds);
+    switchboard.upstreams.paceBy(fronts::awaitRoom);
     String host = address.getAddress().getHostAddress();
     try {
       url = new URI("http", null, host, fronts.listen(host, address.getPort()), "/mcp", null, null);

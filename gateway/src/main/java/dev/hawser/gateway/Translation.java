@@ -54,7 +54,7 @@ final class Translation {
     }
     boolean ofObject =
         tool.outputSchema().filter(schema -> "object".equals(schema.get("type"))).isPresent();
-    if (budget != null || !(ofObject || revision.isStateless())) {
+    if (budget != null || !carriesStructure(revision, ofObject)) {
       copy.remove("outputSchema");
     }
     return copy;
@@ -70,8 +70,7 @@ final class Translation {
     List<Map<String, ?>> blocks = new ArrayList<>();
     result.content().forEach(block -> blocks.add(block(block, revision, links)));
     Object structured = copy.get("structuredContent");
-    if (!revision.isStateless()
-        && !(structured instanceof Map && revision.compareTo(ProtocolVersion.V2025_06_18) >= 0)) {
+    if (!carriesStructure(revision, structured instanceof Map)) {
       copy.remove("structuredContent");
       if (structured != null && result.text().isEmpty()) {
         blocks.add(Content.ofText(Json.write(structured)).asMap());
@@ -129,6 +128,11 @@ final class Translation {
     Map<String, Object> copy = new LinkedHashMap<>(object);
     copy.put(key, value);
     return copy;
+  }
+
+  private static boolean carriesStructure(ProtocolVersion revision, boolean ofObject) {
+    return revision.isStateless()
+        || (ofObject && revision.compareTo(ProtocolVersion.V2025_06_18) >= 0);
   }
 
   private static Map<String, ?> block(

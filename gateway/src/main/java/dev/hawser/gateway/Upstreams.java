@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
@@ -42,13 +43,10 @@ final class Upstreams implements ConnectionListener {
   final McpClient client;
   final Audience audience = new Audience();
   private final Duration startupWait;
-  private final ScheduledExecutorService worker =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "hawser-gateway");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final ScheduledExecutorService surveyor =
+      Executors.newSingleThreadScheduledExecutor(Upstreams::newThread);
+  private final ExecutorService worker = Executors.newSingleThreadExecutor(Upstreams::newThread);
+  private volatile Runnable pace = () -> {};
   private volatile List<McpConnection> inService = List.of();
 
   // Guarded by this.
@@ -60,7 +58,20 @@ final class Upstreams implements ConnectionListener {
     this.client = client;
     this.startupWait = startupWait;
     survey();
-    worker.scheduleWithFixedDelay(this::survey, SURVEY_MILLIS, SURVEY_MILLIS, MILLISECONDS);
+    surveyor.scheduleWithFixedDelay(this::survey, SURVEY_MILLIS, SURVEY_MILLIS, MILLISECONDS);
+  }
+
+  /** Sets how to wait for a front that is behind. */
+  void paceBy(Runnable wait) {
+    pace = wait;
+  }
+
+  /**
+   * Holds up a server's events while the front is behind, so that a flood is merged in the client's
+   * bounded queue.
+   */
+  void keepPace() {
+    pace.run();
   }
 
   /** Returns the servers that are neither FAILED nor DISABLED, by name. */
@@ -130,6 +141,7 @@ final class Upstreams implements ConnectionListener {
     Set<McpConnection> present = Set.copyOf(client.connections());
     for (McpConnection added : difference(present, watched)) {
       added.addListener(this);
+      audience.replaced(added);
     }
     watched = present;
     List<McpConnection> before = inService;
@@ -170,6 +182,7 @@ final class Upstreams implements ConnectionListener {
 
   @Override
   public void onResourceUpdate(String server, ResourceUpdate update) {
+    keepPace();
     audience.updated(server, update.uri());
   }
 
@@ -180,6 +193,7 @@ final class Upstreams implements ConnectionListener {
   }
 
   synchronized void close() {
+    surveyor.shutdownNow();
     worker.shutdownNow();
     watched.forEach(server -> server.removeListener(this));
     audience.close();
@@ -188,5 +202,11 @@ final class Upstreams implements ConnectionListener {
   private static List<McpConnection> difference(
       Collection<McpConnection> these, Collection<McpConnection> those) {
     return these.stream().filter(server -> !those.contains(server)).toList();
+  }
+
+  private static Thread newThread(Runnable task) {
+    Thread thread = new Thread(task, "hawser-gateway");
+    thread.setDaemon(true);
+    return thread;
   }
 }

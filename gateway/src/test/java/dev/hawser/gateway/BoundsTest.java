@@ -87,6 +87,20 @@ class BoundsTest extends GatewayFixture {
   }
 
   @Test
+  void aRefusedHandshakeKeepsNoSession() throws Exception {
+    BlockingQueue<Exchange> calls = holdEchoes(upstream("a"));
+    listen(gateway -> gateway.maxRequests(1).maxSessions(1));
+    RawHttp busy = stateless("tools/call", Map.of("name", "a__echo"));
+    Exchange call = Checks.next(calls);
+
+    assertThat(post("/mcp", INITIALIZE).message()).contains("BACKPRESSURE");
+    call.replyText("done");
+    assertThat(busy.message()).contains("done");
+
+    assertThat(post("/mcp", INITIALIZE).json()).containsKey("result");
+  }
+
+  @Test
   void subscriptionsAreBounded() throws IOException {
     listen();
     List<String> uris = IntStream.range(0, 1025).mapToObj(i -> "n://" + i).toList();

@@ -29,6 +29,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -308,5 +309,49 @@ class RelayTest extends GatewayFixture {
 
   private static RpcError errorOf(ThrowableAssert.ThrowingCallable call) {
     return Checks.fails(ErrorCode.RPC_ERROR, Delivery.ANSWERED, call).rpcError().orElseThrow();
+  }
+
+  @Test
+  void aRevisionWithoutStructuredContentIsPromisedNone() {
+    upstream("a")
+        .offering()
+        .tool(
+            Map.of(
+                "name",
+                "new",
+                "inputSchema",
+                Map.of("type", "object"),
+                "outputSchema",
+                Map.of("type", "object")),
+            call -> call.replyText(""));
+    Checks.eventually(() -> assertThat(client.origin("a__new")).isPresent());
+    listen();
+
+    assertThat(Stream.of(ProtocolVersion.V2025_03_26, ProtocolVersion.V2025_06_18))
+        .map(
+            revision ->
+                front("/mcp", revision)
+                    .catalog()
+                    .tool("a__new")
+                    .orElseThrow()
+                    .outputSchema()
+                    .isPresent())
+        .containsExactly(false, true);
+  }
+
+  @Test
+  void aSubscriptionMovesToAServerThatIsRemovedAndAddedAgain() throws Exception {
+    upstream("a");
+    listen();
+    BlockingQueue<ResourceUpdate> heard = new LinkedBlockingQueue<>();
+    front("/servers/a/mcp").subscribe(NOTES, heard::add);
+
+    client.remove("a");
+    TestServer successor = upstream("a");
+
+    assertThat(Checks.next(heard).uri()).as("the update after the gap").isEqualTo(NOTES);
+    assertThat(successor.subscriptions()).containsExactly(NOTES);
+    successor.offering().touch(NOTES);
+    assertThat(Checks.next(heard).uri()).isEqualTo(NOTES);
   }
 }

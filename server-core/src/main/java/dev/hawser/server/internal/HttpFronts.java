@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +53,8 @@ public final class HttpFronts implements AutoCloseable {
                       .setClassPathResolvingEnabled(false)
                       .setFileCachingEnabled(false)));
   private final Context context = vertx.getOrCreateContext();
-  private final Executor eventLoop = task -> context.runOnContext(nothing -> task.run());
+  private final LoopQueue eventLoop =
+      new LoopQueue(task -> context.runOnContext(nothing -> task.run()));
   private final Site site;
   private final Options options;
   private final Bounds bounds;
@@ -109,6 +109,14 @@ public final class HttpFronts implements AutoCloseable {
                   .requestHandler(this::begin);
           return server.listen(port, address).map(HttpServer::actualPort);
         });
+  }
+
+  /**
+   * Blocks while the event loop is behind. Whoever may send a flood calls it before each message,
+   * with no lock held.
+   */
+  public void awaitRoom() {
+    eventLoop.awaitRoom();
   }
 
   /** Stops listening, cuts every connection and forgets every session. */

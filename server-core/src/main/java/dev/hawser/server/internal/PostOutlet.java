@@ -1,5 +1,6 @@
 package dev.hawser.server.internal;
 
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ final class PostOutlet implements Outlet {
   private final HttpCall call;
   private final Supplier<EventStream> streams;
   private @Nullable EventStream stream;
+  private @Nullable Runnable onError;
   private int unanswered;
 
   PostOutlet(HttpCall call, Supplier<EventStream> streams, int requests) {
@@ -29,6 +31,11 @@ final class PostOutlet implements Outlet {
     return stream;
   }
 
+  /** Sets what happens if the reply is a JSON-RPC error. Only for the event loop. */
+  void whenError(Runnable task) {
+    onError = task;
+  }
+
   void openLater() {
     call.later(this::stream);
   }
@@ -42,6 +49,9 @@ final class PostOutlet implements Outlet {
   public void end(byte[] reply, int status) {
     call.later(
         () -> {
+          if (onError != null && isError(reply)) {
+            onError.run();
+          }
           if (stream != null) {
             stream.send(reply);
             settleOne();
@@ -72,5 +82,10 @@ final class PostOutlet implements Outlet {
     if (--unanswered <= 0) {
       stream().finish();
     }
+  }
+
+  private static boolean isError(byte[] reply) {
+    Map<String, Object> message = ServerJson.read(reply);
+    return message != null && message.containsKey("error");
   }
 }

@@ -57,7 +57,8 @@ final class StreamableHttpFront {
       if (id != null) {
         call.request().response().putHeader(SESSION_HEADER, id);
         session.serve(call);
-        postInSession(call, session, handler);
+        // A client whose handshake fails need not end its session.
+        postInSession(call, session, handler).whenError(() -> sessions.end(id));
       }
     } else if (message != null && lacksItsRevision(message)) {
       call.answer(
@@ -79,7 +80,7 @@ final class StreamableHttpFront {
         && StatelessEra.FIRST_REVISION.equals(message.headers().get("mcp-protocol-version"));
   }
 
-  private void postInSession(HttpCall call, HttpSession session, MessageHandler handler) {
+  private PostOutlet postInSession(HttpCall call, HttpSession session, MessageHandler handler) {
     List<Envelope> messages = call.messages();
     int requests = (int) messages.stream().filter(Envelope::isRequest).count();
     PostOutlet outlet = new PostOutlet(call, session::newStream, requests);
@@ -94,6 +95,7 @@ final class StreamableHttpFront {
     if (requests == 0) {
       call.answer(202);
     }
+    return outlet;
   }
 
   private void postStateless(HttpCall call, Envelope message, MessageHandler handler) {
