@@ -55,13 +55,13 @@ final class EventStream {
   void finish() {
     finished = true;
     if (isAttached()) {
-      requireNonNull(carrier).request().response().end();
+      requireNonNull(carrier).end();
     }
   }
 
   void cut() {
     if (isAttached()) {
-      requireNonNull(carrier).request().response().reset();
+      requireNonNull(carrier).cut();
     }
     carrier = null;
   }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +25,7 @@ public final class HttpCall {
   private final Map<String, String> headers;
   private List<Envelope> messages = List.of();
   private boolean batch;
+  private boolean ending;
   private @Nullable Runnable onLost;
   private Runnable onQuiet = () -> {};
 
@@ -66,16 +66,13 @@ public final class HttpCall {
   }
 
   public void answer(int status, byte[] json) {
-    HttpServerResponse response =
-        request
-            .response()
-            .setStatusCode(status)
-            .putHeader("content-type", "application/json")
-            .putHeader("content-length", Integer.toString(json.length));
+    request
+        .response()
+        .setStatusCode(status)
+        .putHeader("content-type", "application/json")
+        .putHeader("content-length", Integer.toString(json.length));
     write(Buffer.buffer(json));
-    if (isOpen()) {
-      response.end();
-    }
+    end();
   }
 
   /** Answers with a JSON-RPC error that has no id. */
@@ -125,7 +122,30 @@ public final class HttpCall {
 
   /** Returns whether more of the response can be sent. */
   boolean isOpen() {
+    return !ending && canSend();
+  }
+
+  private boolean canSend() {
     return link.isOpen() && !request.response().closed() && !request.response().ended();
+  }
+
+  /** Ends the response after what has been written, unless it is over. */
+  void end() {
+    if (isOpen()) {
+      ending = true;
+      link.afterWrites(
+          () -> {
+            if (canSend()) {
+              request.response().end();
+            }
+          });
+    }
+  }
+
+  /** Breaks the connection after what has been written. */
+  void cut() {
+    ending = true;
+    link.afterWrites(request.connection()::close);
   }
 
   /** Sets what happens if the connection ends before the response does. */

@@ -74,7 +74,7 @@ final class LegacySseFront {
 
     @Override
     public void cut() {
-      stream.later(() -> stream.request().connection().close());
+      stream.later(stream::cut);
     }
 
     @Override
@@ -84,9 +84,7 @@ final class LegacySseFront {
 
     @Override
     public void end() {
-      if (stream.isOpen()) {
-        stream.request().response().end();
-      }
+      stream.end();
     }
   }
 }

@@ -6,10 +6,13 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Links {
   /**
-   * Closing a connection frees the writes that wait in Vert.x, but not the one that is under way,
-   * so none is larger than this.
+   * Vert.x keeps what it has been given until that is sent, even after a close. So it is given one
+   * slice at a time.
    */
   private static final int SLICE_BYTES = 64 << 10;
 
@@ -76,6 +79,8 @@ final class Links {
   /** One connection. */
   final class Link {
     private final HttpConnection connection;
+    private final Deque<Supplier<Future<?>>> unsent = new ArrayDeque<>();
+    private boolean sending;
     private @Nullable HttpCall serving;
     private long held;
     private long movedAt = System.nanoTime();
@@ -126,8 +131,39 @@ final class Links {
               bytes.length() <= SLICE_BYTES
                   ? bytes
                   : bytes.getBuffer(from, Math.min(bytes.length(), from + SLICE_BYTES));
-          int size = slice.length();
-          response.write(slice).onComplete(sent -> release(size));
+          unsent.add(
+              () ->
+                  (response.closed() || response.ended()
+                          ? Future.succeededFuture()
+                          : response.write(slice))
+                      .andThen(sent -> release(slice.length())));
+        }
+        sendNext();
+      }
+    }
+
+    /** Runs a step, such as ending the response, once what was written before it is out. */
+    void afterWrites(Runnable step) {
+      if (!abandoned) {
+        unsent.add(
+            () -> {
+              step.run();
+              return Future.succeededFuture();
+            });
+        sendNext();
+      }
+    }
+
+    private void sendNext() {
+      while (!sending && !unsent.isEmpty()) {
+        Future<?> sent = unsent.remove().get();
+        if (!sent.isComplete()) {
+          sending = true;
+          sent.onComplete(
+              over -> {
+                sending = false;
+                sendNext();
+              });
         }
       }
     }
@@ -141,6 +177,7 @@ final class Links {
     private Link abandon() {
       release(held);
       abandoned = true;
+      unsent.clear();
       if (serving != null) {
         serving.lost();
       }

@@ -73,7 +73,7 @@ final class PostOutlet implements Outlet {
           if (stream != null) {
             stream.cut();
           } else {
-            call.request().connection().close();
+            call.cut();
           }
         });
   }
