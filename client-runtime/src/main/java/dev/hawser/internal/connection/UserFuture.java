@@ -3,20 +3,17 @@ package dev.hawser.internal.connection;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.internal.base.Faults;
+import dev.hawser.internal.base.TruthfulFuture;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The future that a user holds. It completes on the callback executor, and ending it early cancels
  * the work behind it.
  */
-final class UserFuture<T> extends CompletableFuture<T> {
+final class UserFuture<T> extends TruthfulFuture<T> {
   private final Pending<T> source;
   private final Faults faults;
 
@@ -78,40 +75,5 @@ final class UserFuture<T> extends CompletableFuture<T> {
 
   private void abortSource() {
     source.abort(faults.of(ErrorCode.CANCELLED, "the call was cancelled").build());
-  }
-
-  @Override
-  public T join() {
-    try {
-      return super.join();
-    } catch (CancellationException e) {
-      throw original(e);
-    }
-  }
-
-  @Override
-  public T get() throws InterruptedException, ExecutionException {
-    try {
-      return super.get();
-    } catch (CancellationException e) {
-      throw original(e);
-    }
-  }
-
-  @Override
-  public T get(long timeout, TimeUnit unit)
-      throws InterruptedException, ExecutionException, TimeoutException {
-    try {
-      return super.get(timeout, unit);
-    } catch (CancellationException e) {
-      throw original(e);
-    }
-  }
-
-  /**
-   * Newer JDKs wrap a cancellation in another, which would hide the cause that tells the delivery.
-   */
-  private static CancellationException original(CancellationException thrown) {
-    return thrown.getCause() instanceof CancellationException inner ? inner : thrown;
   }
 }

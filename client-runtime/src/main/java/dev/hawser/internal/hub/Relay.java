@@ -3,6 +3,7 @@ package dev.hawser.internal.hub;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.internal.base.HostWork;
+import dev.hawser.internal.base.TruthfulFuture;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The future of a call that starts only after something else. Cancelling it tells the delivery, as
  * the call's own future would.
  */
-final class Relay<T> extends CompletableFuture<T> {
+final class Relay<T> extends TruthfulFuture<T> {
   private @Nullable CompletableFuture<T> call;
   private boolean unwanted;
 
