@@ -1,5 +1,6 @@
 package dev.hawser.conformance;
 
+import static dev.hawser.fixture.Checks.eventually;
 import static dev.hawser.fixture.Checks.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,10 +13,13 @@ import dev.hawser.api.TlsConfig;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.fixture.Certificates;
 import dev.hawser.fixture.ClientFixture;
+import dev.hawser.fixture.Fronts;
+import dev.hawser.fixture.Sockets;
 import dev.hawser.lifecycle.internal.Programs;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -86,6 +90,7 @@ class NginxTest extends ClientFixture {
     assertThat(server.lifecycle().generation()).isEqualTo(1);
     assertThat(Files.readAllLines(folder.resolve("access.log"))).containsOnly("HTTP/2.0 CN=client");
     client.remove("everything");
+    letsGoOfAStalledStream(config.build(), port);
     assertThat(
             fails(
                 ErrorCode.HTTP_STATUS,
@@ -96,5 +101,28 @@ class NginxTest extends ClientFixture {
                             .tls(TlsConfig.builder().caFile(certificates.file("ca.pem")).build())
                             .build())))
         .hasMessageContaining("No required SSL certificate");
+  }
+
+  private void letsGoOfAStalledStream(ServerConfig direct, int port) throws Exception {
+    Fronts fronts = own(new Fronts());
+    URI relayed = fronts.relay(direct.url().orElseThrow());
+    McpConnection server =
+        client.connect(
+            ServerConfig.remote("stalled", relayed).tls(direct.tls().orElseThrow()).build());
+    assertThat(server.callTool("echo", Map.of("message", "x".repeat(50_000))).text())
+        .hasSize(50_006);
+    int before = Sockets.unsentTo(relayed.getPort()).size();
+    fronts.stopReading();
+    fails(
+        ErrorCode.TIMEOUT,
+        Delivery.UNKNOWN,
+        () ->
+            server.callTool(
+                "echo",
+                Map.of("message", "x".repeat(15 << 20)),
+                CallOptions.builder().timeout(Duration.ofSeconds(2)).build()));
+    eventually(() -> assertThat(Sockets.unsentTo(relayed.getPort())).hasSize(before - 1));
+    client.remove("stalled");
+    eventually(() -> assertThat(Sockets.unsentTo(relayed.getPort())).isEmpty());
   }
 }

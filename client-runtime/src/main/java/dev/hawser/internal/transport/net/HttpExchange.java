@@ -4,7 +4,6 @@ import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.internal.transport.Outbound;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.ConnectionPoolTooBusyException;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
@@ -106,7 +105,7 @@ public final class HttpExchange {
     if (reply != null) {
       reply.abort();
     } else if (request != null) {
-      request.reset(HttpReply.CANCEL);
+      pools.reset(request);
     }
   }
 
@@ -130,7 +129,10 @@ public final class HttpExchange {
         to,
         credentials ->
             pools
-                .acquire(lane, link.access().address(to, new RequestOptions()).setMethod(method))
+                .acquire(
+                    lane,
+                    message == null ? 0 : message.bytes().length,
+                    link.access().address(to, new RequestOptions()).setMethod(method))
                 .onComplete(
                     acquired -> send(acquired, credentials, to, redirects),
                     error -> notDialled.accept(dialFailure(error))),
@@ -193,12 +195,14 @@ public final class HttpExchange {
     } else if (message == null) {
       acquired.end();
     } else {
-      acquired.putHeader("content-type", "application/json").end(Buffer.buffer(message.bytes()));
+      pools.end(acquired.putHeader("content-type", "application/json"), message.bytes());
     }
   }
 
   private void received(HttpClientResponse response, Endpoint from, int redirects) {
     if (response.statusCode() == 101 && headers.containsKey(UPGRADE) && !aborted) {
+      // The pools close the socket. After a reset they could no longer force that: see Uploads.
+      request = null;
       observer.onUpgrade(response);
       return;
     }

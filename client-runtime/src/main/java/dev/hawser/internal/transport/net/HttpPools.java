@@ -1,11 +1,13 @@
 package dev.hawser.internal.transport.net;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.hawser.api.Limits;
 import dev.hawser.internal.transport.Outbound;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
@@ -20,17 +22,21 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The HTTP connections of one transport. A call uses the control pool only while that is nearly
  * idle, and otherwise a pool for calls alone. So neither starves the other, and a quiet server
- * costs one pool.
+ * costs one pool. Large bodies go through {@link Uploads}.
  */
 public final class HttpPools {
   private static final int CALL_CONNECTIONS = 512;
   private static final int CONTROL_CONNECTIONS = 32;
   private static final int NEARLY_IDLE = 4;
   private static final int HTTP2_CONNECTIONS = 8;
+
+  /** HTTP/2's code for a stream that is no longer wanted. */
+  private static final long CANCEL = 8;
 
   /**
    * Node and uvicorn close an idle connection after 5 s. A request that crosses that close would be
@@ -51,6 +57,7 @@ public final class HttpPools {
    */
   final Map<Endpoint, Endpoint> moved = new WeakHashMap<>();
 
+  private @Nullable Uploads uploads;
   private int controlPoolUsers;
   private boolean closed;
 
@@ -73,11 +80,11 @@ public final class HttpPools {
   }
 
   /** Gets a request on a connection that the server is not about to close. */
-  Future<HttpClientRequest> acquire(Outbound.Lane lane, RequestOptions options) {
+  Future<HttpClientRequest> acquire(Outbound.Lane lane, int bodyBytes, RequestOptions options) {
     if (closed) {
       return Future.failedFuture("the transport is closed");
     }
-    return request(lane == Outbound.Lane.CALL && controlPoolUsers >= NEARLY_IDLE, options)
+    return request(lane, bodyBytes, options)
         .compose(
             request -> {
               Long until = usableUntil.get(request.connection());
@@ -88,11 +95,17 @@ public final class HttpPools {
               }
               request.exceptionHandler(expected -> {});
               request.connection().close();
-              return acquire(lane, options);
+              return acquire(lane, bodyBytes, options);
             });
   }
 
-  private Future<HttpClientRequest> request(boolean fromCallPool, RequestOptions options) {
+  private Future<HttpClientRequest> request(
+      Outbound.Lane lane, int bodyBytes, RequestOptions options) {
+    if (Uploads.isLarge(bodyBytes)) {
+      uploads = uploads != null ? uploads : new Uploads(() -> newClient(true));
+      return uploads.request(options);
+    }
+    boolean fromCallPool = lane == Outbound.Lane.CALL && controlPoolUsers >= NEARLY_IDLE;
     Future<HttpClientRequest> request =
         clients.computeIfAbsent(fromCallPool, this::newClient).request(options);
     if (!fromCallPool) {
@@ -103,6 +116,23 @@ public final class HttpPools {
           .onComplete(over -> controlPoolUsers--);
     }
     return request;
+  }
+
+  /** Sends the whole body of a request that was acquired for it. */
+  void end(HttpClientRequest request, byte[] body) {
+    Future<Void> write = request.end(Buffer.buffer(body));
+    if (Uploads.isLarge(body.length)) {
+      requireNonNull(uploads).writing(request, write);
+    }
+  }
+
+  /** Gives a request up, and on HTTP/1.1 its connection. */
+  void reset(HttpClientRequest request) {
+    if (uploads == null) {
+      request.reset(CANCEL);
+    } else {
+      uploads.abandon(request).onSuccess(written -> request.reset(CANCEL));
+    }
   }
 
   /** Notes that a response has ended, and that its connection is idle from now. */
@@ -129,7 +159,8 @@ public final class HttpPools {
 
   public Future<?> close() {
     closed = true;
-    return Future.join(clients.values().stream().map(HttpClient::close).toList());
+    Future<?> pooled = Future.join(clients.values().stream().map(HttpClient::close).toList());
+    return uploads == null ? pooled : Future.join(pooled, uploads.close());
   }
 
   private HttpClient newClient(boolean forCalls) {

@@ -30,9 +30,6 @@ public final class HttpReply {
   /** How long a body that is not the point of the response may take. */
   private static final Duration AFTERTHOUGHT = Duration.ofSeconds(1);
 
-  /** HTTP/2's code for a stream that is no longer wanted. */
-  static final long CANCEL = 8;
-
   /** Hears that a body is over, unless it was given up before. */
   @FunctionalInterface
   public interface End {
@@ -40,6 +37,7 @@ public final class HttpReply {
     void ended(@Nullable McpException failure);
   }
 
+  private final HttpPools pools;
   private final Link link;
   private final HttpClientResponse response;
   private final Supplier<String> request;
@@ -54,6 +52,7 @@ public final class HttpReply {
   private boolean over;
 
   HttpReply(HttpPools pools, HttpClientResponse response, Supplier<String> request) {
+    this.pools = pools;
     this.link = pools.link();
     this.response = response;
     this.request = request;
@@ -246,7 +245,7 @@ public final class HttpReply {
   private void cutShort(@Nullable McpException failure) {
     if (!over) {
       finish(failure);
-      response.request().reset(CANCEL);
+      pools.reset(response.request());
     }
   }
 

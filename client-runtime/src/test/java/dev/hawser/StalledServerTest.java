@@ -1,0 +1,161 @@
+package dev.hawser;
+
+import static dev.hawser.fixture.Checks.eventually;
+import static dev.hawser.fixture.Checks.fails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hawser.api.Delivery;
+import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpConnection;
+import dev.hawser.api.ServerConfig;
+import dev.hawser.api.model.ToolResult;
+import dev.hawser.fixture.Certificates;
+import dev.hawser.fixture.ClientFixture;
+import dev.hawser.fixture.Fronts;
+import dev.hawser.fixture.Sockets;
+import dev.hawser.fixture.Way;
+import dev.hawser.testkit.TestServer;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A server that stops reading in the middle of a large message, and keeps its sockets open. */
+class StalledServerTest extends ClientFixture {
+  /** More than the buffers of two sockets hold. */
+  private static final String LARGE = "x".repeat(15 << 20);
+
+  private Fronts fronts;
+  private TestServer server;
+  private McpConnection connection;
+  private int port;
+
+  @BeforeEach
+  void startFronts() {
+    fronts = own(new Fronts());
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"HTTP_JSON_HANDSHAKE", "HTTP_JSON_STATELESS", "SSE_HANDSHAKE"})
+  void aCallThatIsGivenUpLetsGoOfItsSocket(Way way) {
+    connectThroughRelay(way);
+    CompletableFuture<ToolResult> call = stallInACall();
+
+    call.cancel(true);
+
+    fails(ErrorCode.CANCELLED, Delivery.UNKNOWN, call::join);
+    awaitNothingUnsent();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"HTTP_JSON_STATELESS", "SSE_HANDSHAKE", "WEBSOCKET_HANDSHAKE"})
+  void aServerThatIsRemovedLeavesNoSocket(Way way) {
+    connectThroughRelay(way);
+    removeInACall();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"HTTP_JSON_STATELESS", "WEBSOCKET_HANDSHAKE"})
+  void norDoesOneBehindTls(Way way, @TempDir Path folder) throws Exception {
+    Certificates certificates = new Certificates(folder).issue("server").issue("client");
+    URI secure = fronts.tls(start(way), certificates, "server");
+    connect(ServerConfig.remote("test", secure).tls(certificates.as("client").build()));
+    removeInACall();
+  }
+
+  @Test
+  void anotherLargeCallGoesOnToItsEnd() {
+    connectThroughRelay(Way.HTTP_JSON_STATELESS);
+    CompletableFuture<String> answer = new CompletableFuture<>();
+    server.once("tools/call", call -> call.replyText(answer.get()));
+    CompletableFuture<ToolResult> other =
+        connection.async().callTool("echo", Map.of("text", "x".repeat(100_000)));
+    eventually(() -> assertThat(server.received("tools/call")).hasSize(1));
+    stallInACall().cancel(true);
+
+    answer.complete("done");
+
+    assertThat(other.join().text()).isEqualTo("done");
+    awaitNothingUnsent();
+    assertThat(connection.lifecycle().generation()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"keep-alive", "close"})
+  void aRefusalThatLeavesTheBodyUnreadLetsGoOfItsSocket(String promise) {
+    URI behind = start(Way.HTTP_JSON_STATELESS);
+    connect(
+        ServerConfig.remote(
+            "test",
+            fronts.http(
+                request -> {
+                  if ("tools/call".equals(request.getHeader("mcp-method"))) {
+                    request
+                        .pause()
+                        .response()
+                        .setStatusCode(413)
+                        .putHeader("connection", promise)
+                        .end();
+                  } else {
+                    fronts.forward(request, behind);
+                  }
+                })));
+
+    fails(ErrorCode.HTTP_STATUS, Delivery.UNKNOWN, () -> echo(connection, LARGE));
+
+    awaitNothingUnsent();
+  }
+
+  @Test
+  void largeCallsThatAreReadShareOneConnection() {
+    connectThroughRelay(Way.HTTP_JSON_STATELESS);
+    String text = "x".repeat(100_000);
+    echo(connection, text);
+    int sockets = fronts.connections();
+
+    for (int call = 0; call < 20; call++) {
+      assertThat(echo(connection, text)).isEqualTo(text);
+    }
+
+    // A reply may be delivered a moment before its connection is free again.
+    assertThat(fronts.connections()).isLessThan(sockets + 5);
+  }
+
+  private URI start(Way way) {
+    server = own(way.server().start());
+    return way.config(server).build().url().orElseThrow();
+  }
+
+  private void connectThroughRelay(Way way) {
+    connect(ServerConfig.remote("test", fronts.relay(start(way))));
+  }
+
+  private void connect(ServerConfig.Builder config) {
+    connection = client.connect(config.build());
+    port = config.build().url().orElseThrow().getPort();
+  }
+
+  private CompletableFuture<ToolResult> stallInACall() {
+    fronts.stopReading();
+    CompletableFuture<ToolResult> call = connection.async().callTool("echo", Map.of("text", LARGE));
+    eventually(() -> assertThat(Sockets.unsentTo(port)).anyMatch(unsent -> unsent > 64 << 10));
+    return call;
+  }
+
+  private void removeInACall() {
+    CompletableFuture<ToolResult> call = stallInACall();
+    client.remove("test");
+    fails(ErrorCode.CLOSED, Delivery.UNKNOWN, call::join);
+    eventually(() -> assertThat(Sockets.unsentTo(port)).isEmpty());
+  }
+
+  private void awaitNothingUnsent() {
+    eventually(() -> assertThat(Sockets.unsentTo(port)).allMatch(unsent -> unsent == 0));
+  }
+}
