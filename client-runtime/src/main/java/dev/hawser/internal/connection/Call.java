@@ -9,7 +9,6 @@ import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.model.Task;
 import dev.hawser.api.model.Tool;
-import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.protocol.Results;
 import dev.hawser.internal.protocol.Session;
 import dev.hawser.internal.protocol.TaskReport;
@@ -22,8 +21,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,9 +38,6 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   private static final Set<ErrorCode> SPARE_A_TASK =
       EnumSet.of(ErrorCode.CLOSED, ErrorCode.DISABLED, ErrorCode.FENCED, ErrorCode.STORE);
 
-  final CallClock clock;
-  private final CallSpec<T> spec;
-  private final CallContext context;
   private final Settlement<T> settlement;
   private final Supplier<@Nullable McpException> veto;
 
@@ -63,7 +57,7 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   private boolean mayHaveActed;
   private boolean ended;
   private @Nullable Runnable heldOutcome;
-  private @Nullable Set<Consumer<Boolean>> endWatchers;
+  private @Nullable EndWatchers endWatchers;
 
   Call(CallSpec<T> spec, CallContext context) {
     this(spec, context, () -> null);
@@ -73,11 +67,10 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
    * Makes a call that asks before each of its requests whether there is a reason not to send it.
    */
   Call(CallSpec<T> spec, CallContext context, Supplier<@Nullable McpException> veto) {
+    super(spec, context);
     this.veto = veto;
-    this.spec = spec;
-    this.context = context;
     params = spec.params();
-    clock = new CallClock(spec, context.scope());
+
     settlement = new Settlement<>(this, context);
     mayHaveActed = spec.taskToResume() != null;
     record =
@@ -89,16 +82,6 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   }
 
   @Override
-  long deadline() {
-    return clock.deadline();
-  }
-
-  @Override
-  McpException overdue() {
-    return clock.overdue(spec.describe(faults()), faults());
-  }
-
-  @Override
   boolean outlastsOutages() {
     return task != null;
   }
@@ -106,12 +89,14 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   @Override
   void dispatch(Attempt ready) {
     TaskFollower following = task;
-    StoredCall described = record;
-    McpException objection = following == null ? spec.objectionTo(ready.session(), faults()) : null;
-    objection = objection == null && following == null ? veto.get() : objection;
     if (following != null) {
       following.poll(ready.session());
-    } else if (objection != null) {
+      return;
+    }
+    StoredCall described = record;
+    McpException objection = spec.objectionTo(ready.session(), faults());
+    objection = objection != null ? objection : veto.get();
+    if (objection != null) {
       abort(objection);
     } else if (described == null) {
       transmit(ready);
@@ -379,30 +364,12 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   /** Gives the host the time for an answer, and calls it off if the call ends first. */
   void waitFor(CompletableFuture<?> answer) {
     clock.pauseUntil(answer);
-    whenEnded(answer, failed -> answer.cancel(true));
+    endWatchers().add(answer, failed -> answer.cancel(true));
   }
 
-  /**
-   * Tells a watcher whether the call failed, if it ends before {@code until}. A watcher is not kept
-   * past that, however many come and go.
-   */
-  void whenEnded(CompletableFuture<?> until, Consumer<Boolean> watcher) {
-    Set<Consumer<Boolean>> watchers;
-    boolean first;
-    synchronized (this) {
-      first = endWatchers == null;
-      endWatchers = endWatchers != null ? endWatchers : ConcurrentHashMap.newKeySet();
-      watchers = endWatchers;
-    }
-    watchers.add(watcher);
-    until.whenComplete((value, failure) -> watchers.remove(watcher));
-    if (first || outcome.isDone()) {
-      outcome.whenComplete(
-          (value, failure) ->
-              List.copyOf(watchers).stream()
-                  .filter(watchers::remove)
-                  .forEach(each -> each.accept(failure != null)));
-    }
+  synchronized EndWatchers endWatchers() {
+    endWatchers = endWatchers != null ? endWatchers : new EndWatchers(outcome);
+    return endWatchers;
   }
 
   synchronized boolean isWithServer() {
@@ -425,9 +392,5 @@ final class Call<T> extends HostCall<T> implements Request.Observer {
   @Override
   Optional<Task> taskStatus() {
     return Optional.ofNullable(task).flatMap(TaskFollower::status);
-  }
-
-  private Faults faults() {
-    return context.scope().faults();
   }
 }

@@ -35,7 +35,6 @@ import dev.hawser.lifecycle.internal.store.RecordKey;
 import dev.hawser.lifecycle.internal.store.StoredRecord;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -59,13 +58,11 @@ public final class Connection {
   private final PhaseWaits phaseWaits;
   private final Teardowns teardowns = new Teardowns();
   private final Supervisor supervisor;
+  private final Closing closing;
   private final McpConnection view;
 
   /** When it was first needed, on the scheduler's clock; negative until then. */
   private final AtomicLong startedAt = new AtomicLong(-1);
-
-  private final CompletableFuture<Void> released = new CompletableFuture<>();
-  private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
   /** Makes a connection that is IDLE until it is started. */
   public Connection(Surroundings shared, ServerConfig config, @Nullable ServerResolver resolver) {
@@ -105,20 +102,19 @@ public final class Connection {
     callFactory = new CallFactory(calls, shared, authority::snapshot);
     book = new SubscriptionBook(scope, authority, events);
     phaseWaits = new PhaseWaits(scope);
-    supervisor =
-        new Supervisor(
-            new Attempt.Context(
-                shared,
-                scope,
-                authority,
-                catalog,
-                book,
-                new TargetSource(scope, resolver, shared.callbacks()),
-                calls,
-                events,
-                settings),
-            gate,
-            teardowns);
+    Attempt.Context parts =
+        new Attempt.Context(
+            shared,
+            scope,
+            authority,
+            catalog,
+            book,
+            new TargetSource(scope, resolver, shared.callbacks()),
+            calls,
+            events,
+            settings);
+    supervisor = new Supervisor(parts, gate, teardowns);
+    closing = new Closing(parts, supervisor, teardowns, phaseWaits);
     view = new BlockingView(this, new AsyncView(this, faults, shared.callbacks()), faults);
   }
 
@@ -161,32 +157,19 @@ public final class Connection {
    */
   public CompletableFuture<Void> whenToolsAreKnown(Duration startupWait, Duration refreshWait) {
     wake();
+    Scheduler scheduler = scope.scheduler();
     if (authority.phase() == Phase.READY) {
       Pending<Catalog> refresh = list(ListKind.TOOLS, current -> current);
-      return within(refreshWait, refresh.outcome)
+      return scheduler
+          .within(refreshWait, refresh.outcome)
           .thenRun(
               () ->
-                  refresh.abort(
-                      scope
-                          .faults()
-                          .of(ErrorCode.CANCELLED, "the list is no longer waited for")
-                          .build()));
+                  refresh.abort(failure(ErrorCode.CANCELLED, "the list is no longer waited for")));
     }
-    return isInService()
-        ? within(
-            startupWait.minusNanos(scope.scheduler().nanoTime() - startedAt.get()),
-            supervisor.firstOutcome)
+    Duration left = startupWait.minusNanos(scheduler.nanoTime() - startedAt.get());
+    return isInService() && !left.isNegative()
+        ? scheduler.within(left, supervisor.firstOutcome)
         : completedFuture(null);
-  }
-
-  private CompletableFuture<Void> within(Duration limit, CompletableFuture<?> step) {
-    CompletableFuture<Void> over = new CompletableFuture<>();
-    if (limit.isNegative() || step.isDone()) {
-      return completedFuture(null);
-    }
-    Scheduler.Timer timer = scope.scheduler().schedule(limit, () -> over.complete(null));
-    step.whenComplete((value, failure) -> over.complete(null));
-    return over.thenRun(timer::cancel);
   }
 
   /** Blocks until the first READY, or throws why not. */
@@ -206,59 +189,17 @@ public final class Connection {
    * @param forget whether the stored subscriptions are dropped
    */
   public CompletableFuture<Void> close(boolean forget) {
-    McpException cause =
-        scope
-            .faults()
-            .of(
-                ErrorCode.CLOSED,
-                forget ? "it was removed from the client" : "the client was closed")
-            .build();
-    return !gate.bar(cause)
-        ? completedFuture(null)
-        : calls
-            .endings()
-            .finished()
-            .thenRunAsync(
-                () -> {
-                  book.close();
-                  CompletableFuture<Void> lastWord =
-                      supervisor
-                          .close(cause)
-                          .thenComposeAsync(
-                              seized -> {
-                                if (forget) {
-                                  authority.desire(authority.generation(), Set.of());
-                                }
-                                return commit();
-                              },
-                              scope.control())
-                          .thenRun(() -> released.complete(null));
-                  lastWord
-                      .thenCompose(written -> teardowns.finished())
-                      .thenComposeAsync(
-                          ended -> {
-                            supervisor.closed();
-                            phaseWaits.closed(cause);
-                            return commit();
-                          },
-                          scope.control())
-                      .whenComplete(
-                          (done, failure) -> {
-                            authority.release();
-                            closed.complete(null);
-                          });
-                },
-                scope.control());
+    return closing.begin(forget);
   }
 
   /** Completes when a closed connection has written all that a successor must see. */
   public CompletableFuture<Void> released() {
-    return released;
+    return closing.released;
   }
 
   /** Completes when a closed connection has left nothing behind. */
   public CompletableFuture<Void> closed() {
-    return closed;
+    return closing.closed;
   }
 
   /** Completes when the events so far have reached their listeners. */
@@ -345,7 +286,7 @@ public final class Connection {
   Pending<Void> acknowledge(OpenCall recovered) {
     Pending<Void> wait = new Pending<>();
     if (gate.isClosed()) {
-      wait.abort(scope.faults().of(ErrorCode.CLOSED, "the connection is closed").build());
+      wait.abort(failure(ErrorCode.CLOSED, "the connection is closed"));
     } else {
       forward(authority.calls().acknowledge(recovered.id()), wait);
     }
@@ -382,13 +323,6 @@ public final class Connection {
     return applies ? CompletableFuture.runAsync(task, scope.control()) : completedFuture(null);
   }
 
-  /** Commits if the record is ours. A store that fails does not hold up a teardown. */
-  private CompletableFuture<Void> commit() {
-    return authority.isOwner()
-        ? authority.sync().exceptionally(failure -> null)
-        : completedFuture(null);
-  }
-
   private void forward(CompletableFuture<Void> source, Pending<Void> wait) {
     source.whenComplete(
         (done, error) -> {
@@ -401,10 +335,11 @@ public final class Connection {
   }
 
   private McpException disabled() {
-    return scope
-        .faults()
-        .of(ErrorCode.DISABLED, "it is disabled. Call enable() to start it")
-        .build();
+    return failure(ErrorCode.DISABLED, "it is disabled. Call enable() to start it");
+  }
+
+  private McpException failure(ErrorCode code, String what) {
+    return scope.faults().of(code, what).build();
   }
 
   private final class AuthorityNews implements LifecycleAuthority.Observer {

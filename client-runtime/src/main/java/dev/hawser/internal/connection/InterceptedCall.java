@@ -12,7 +12,6 @@ import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.Task;
 import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
-import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.HostWork;
 import java.util.List;
 import java.util.Objects;
@@ -27,11 +26,10 @@ import org.jspecify.annotations.Nullable;
  * {@link Call}. Safe for any thread.
  */
 final class InterceptedCall<T> extends HostCall<T> {
-  private final CallSpec<T> spec;
-  private final CallContext context;
+
   private final List<ToolInterceptor> interceptors;
   private final Executor callbacks;
-  private final CallClock clock;
+
   private final String tool;
 
   /** The definition that the interceptors are shown. */
@@ -47,22 +45,11 @@ final class InterceptedCall<T> extends HostCall<T> {
       CallContext context,
       List<ToolInterceptor> interceptors,
       Executor callbacks) {
-    this.spec = spec;
-    this.context = context;
+    super(spec, context);
     this.interceptors = interceptors;
     this.callbacks = callbacks;
-    clock = new CallClock(spec, context.scope());
+
     tool = requireNonNull(spec.tool());
-  }
-
-  @Override
-  long deadline() {
-    return clock.deadline();
-  }
-
-  @Override
-  McpException overdue() {
-    return clock.overdue(spec.describe(faults()), faults());
   }
 
   @Override
@@ -232,9 +219,5 @@ final class InterceptedCall<T> extends HostCall<T> {
 
   private synchronized Optional<Call<ToolResult>> inner() {
     return Optional.ofNullable(inner);
-  }
-
-  private Faults faults() {
-    return context.scope().faults();
   }
 }

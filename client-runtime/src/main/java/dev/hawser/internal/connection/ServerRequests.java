@@ -82,13 +82,14 @@ final class ServerRequests {
     AtomicInteger mayWantIt = new AtomicInteger(candidates.size());
     for (Call<?> call : candidates) {
       call.clock.pauseUntil(answer);
-      call.whenEnded(
-          answer,
-          failed -> {
-            if ((failed || certain) && mayWantIt.decrementAndGet() == 0) {
-              answer.cancel(true);
-            }
-          });
+      call.endWatchers()
+          .add(
+              answer,
+              failed -> {
+                if ((failed || certain) && mayWantIt.decrementAndGet() == 0) {
+                  answer.cancel(true);
+                }
+              });
     }
   }
 

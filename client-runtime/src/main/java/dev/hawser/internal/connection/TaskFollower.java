@@ -141,8 +141,7 @@ final class TaskFollower {
                                     || codeOf(scope.faults().unwrap(error)) == INVALID_PARAMS))
             .orElseGet(() -> completedFuture(false));
     // The request's own clock stands still during a sign-in, and closing must not.
-    Scheduler.Timer deadline = scope.scheduler().schedule(patience, () -> over.complete(false));
-    return over.whenComplete((stopped, failure) -> deadline.cancel());
+    return scope.scheduler().within(patience, over).thenApply(ended -> over.getNow(false));
   }
 
   private static int codeOf(McpException failure) {

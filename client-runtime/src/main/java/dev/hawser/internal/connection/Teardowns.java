@@ -1,16 +1,16 @@
 package dev.hawser.internal.connection;
 
-import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The teardowns of a connection that are still under way. Safe for any thread. */
 final class Teardowns {
-  private final List<CompletableFuture<Void>> unfinished = new CopyOnWriteArrayList<>();
+  private final Set<CompletableFuture<Void>> unfinished = ConcurrentHashMap.newKeySet();
 
   void add(CompletableFuture<Void> teardown) {
     unfinished.add(teardown);
-    teardown.whenComplete((done, failure) -> unfinished.removeIf(CompletableFuture::isDone));
+    teardown.whenComplete((done, failure) -> unfinished.remove(teardown));
   }
 
   /** Completes when those added so far have finished. */

@@ -271,8 +271,8 @@ public final class Client implements McpClient {
     boolean interrupted = Thread.interrupted();
     try {
       allLeaving(Connection::closed).join();
-      briefly(allLeaving(Connection::eventsDelivered), PATIENCE);
-      briefly(transports.close(PATIENCE), PATIENCE.multipliedBy(5));
+      scheduler.within(PATIENCE, allLeaving(Connection::eventsDelivered)).join();
+      scheduler.within(PATIENCE.multipliedBy(5), transports.close(PATIENCE)).join();
       shared.store().close();
       workers.close(PATIENCE);
       ownCallbacks.close(PATIENCE);
@@ -291,12 +291,6 @@ public final class Client implements McpClient {
       all = List.copyOf(leaving);
     }
     return CompletableFuture.allOf(all.stream().map(stage).toArray(CompletableFuture<?>[]::new));
-  }
-
-  private void briefly(CompletableFuture<Void> step, Duration patience) {
-    CompletableFuture<Void> over = step.exceptionally(failure -> null);
-    scheduler.schedule(patience, () -> over.complete(null));
-    over.join();
   }
 
   private void requireOpen() {

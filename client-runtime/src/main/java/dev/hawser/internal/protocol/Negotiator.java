@@ -13,9 +13,9 @@ import dev.hawser.internal.base.ServerScope;
 import dev.hawser.internal.rpc.Retries;
 import dev.hawser.internal.rpc.RpcChannel;
 import dev.hawser.internal.transport.LegacyEndpoint;
+import dev.hawser.internal.transport.Transport;
 import dev.hawser.lifecycle.internal.Scheduler;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -67,7 +67,7 @@ public final class Negotiator {
     Verdicts.Verdict known = verdicts.recall(targetKey);
     CompletableFuture<Session> session;
     if (pinned != null) {
-      session = speak(firstTransport(), pinned.isStateless());
+      session = speak(Transport.firstKindFor(target), pinned.isStateless());
     } else if (known != null) {
       session =
           speak(known.transport(), known.stateless()).exceptionallyCompose(this::doubtVerdict);
@@ -105,7 +105,7 @@ public final class Negotiator {
   }
 
   private CompletableFuture<Session> detect() {
-    TransportKind transport = firstTransport();
+    TransportKind transport = Transport.firstKindFor(target);
     CompletableFuture<Session> session =
         switch (transport) {
           case SSE -> speak(transport, false);
@@ -262,20 +262,5 @@ public final class Negotiator {
                       scope.control());
               return new Greeter(channel, client, scope, target.protocolVersion().orElse(null));
             });
-  }
-
-  private TransportKind firstTransport() {
-    return target
-        .transport()
-        .orElseGet(
-            () ->
-                target
-                    .url()
-                    .map(
-                        url ->
-                            url.getScheme().toLowerCase(Locale.ROOT).startsWith("ws")
-                                ? TransportKind.WEBSOCKET
-                                : TransportKind.HTTP)
-                    .orElse(TransportKind.STDIO));
   }
 }

@@ -2,7 +2,6 @@ package dev.hawser.internal.rpc;
 
 import dev.hawser.api.McpException;
 import dev.hawser.internal.transport.Outbound;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** A notification, or a reply to the server. */
@@ -18,11 +17,6 @@ final class OneWay extends Outbound {
   }
 
   @Override
-  public long id() {
-    return 0;
-  }
-
-  @Override
   public String method() {
     return method;
   }
@@ -30,11 +24,6 @@ final class OneWay extends Outbound {
   @Override
   public byte[] bytes() {
     return bytes;
-  }
-
-  @Override
-  public Map<String, String> headers() {
-    return Map.of();
   }
 
   @Override

@@ -34,7 +34,9 @@ public abstract class Outbound {
   private boolean unwanted;
 
   /** Returns the request's id, or 0 for a message that wants no reply. */
-  public abstract long id();
+  public long id() {
+    return 0;
+  }
 
   /** Returns the method, or an empty string for a reply. */
   public abstract String method();
@@ -42,7 +44,9 @@ public abstract class Outbound {
   public abstract byte[] bytes();
 
   /** Returns the HTTP headers that belong to this message. */
-  public abstract Map<String, String> headers();
+  public Map<String, String> headers() {
+    return Map.of();
+  }
 
   public abstract Lane lane();
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.hawser.api.McpException;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.internal.wire.JsonReader;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
@@ -37,11 +36,6 @@ public final class RawMessage extends Outbound {
   }
 
   @Override
-  public long id() {
-    return 0;
-  }
-
-  @Override
   public String method() {
     return "";
   }
@@ -49,11 +43,6 @@ public final class RawMessage extends Outbound {
   @Override
   public byte[] bytes() {
     return bytes;
-  }
-
-  @Override
-  public Map<String, String> headers() {
-    return Map.of();
   }
 
   @Override

@@ -4,8 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.hawser.api.McpException;
 import dev.hawser.api.ProtocolVersion;
+import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
 import dev.hawser.internal.wire.Message;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +30,15 @@ public interface Transport {
 
     /** The transport can carry nothing more. It leaves unsent what it has not begun. */
     void onLost(McpException cause);
+  }
+
+  /** Returns the transport that a server's configuration pins, or else the one to try first. */
+  static TransportKind firstKindFor(ServerConfig target) {
+    if (target.transport().isPresent() || target.url().isEmpty()) {
+      return target.transport().orElse(TransportKind.STDIO);
+    }
+    String scheme = target.url().orElseThrow().getScheme().toLowerCase(Locale.ROOT);
+    return scheme.startsWith("ws") ? TransportKind.WEBSOCKET : TransportKind.HTTP;
   }
 
   TransportKind kind();

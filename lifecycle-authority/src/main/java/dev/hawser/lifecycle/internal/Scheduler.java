@@ -1,6 +1,7 @@
 package dev.hawser.lifecycle.internal;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 /** The one source of time, so that tests can supply a virtual one. */
 public interface Scheduler {
@@ -15,6 +16,16 @@ public interface Scheduler {
 
   /** Runs a short task that does not block, after a delay. */
   Timer schedule(Duration delay, Runnable task);
+
+  /** Completes when a step has ended, however it did, or else after a limit. It never fails. */
+  default CompletableFuture<Void> within(Duration limit, CompletableFuture<?> step) {
+    CompletableFuture<Void> over = new CompletableFuture<>();
+    step.whenComplete((value, failure) -> over.complete(null));
+    if (!over.isDone()) {
+      over.thenRun(schedule(limit, () -> over.complete(null))::cancel);
+    }
+    return over;
+  }
 
   /** A scheduled task. */
   @FunctionalInterface

@@ -69,11 +69,7 @@ public final class CredentialsHook {
                 .filter(request -> request.posted)
                 .map(request -> request.answered)
                 .toArray(CompletableFuture<?>[]::new));
-    Scheduler.Timer patience =
-        scope
-            .scheduler()
-            .schedule(scope.timeouts().stop().multipliedBy(2), () -> stored.complete(null));
-    return stored.thenRun(patience::cancel);
+    return scope.scheduler().within(scope.timeouts().stop().multipliedBy(2), stored);
   }
 
   CompletableFuture<Map<String, String>> headers(String method, URI url, boolean forHost) {

@@ -89,17 +89,13 @@ public final class Link {
    */
   public CompletableFuture<Void> tearDown(Supplier<Future<?>> teardown) {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    Scheduler.Timer patience =
-        scope
-            .scheduler()
-            .schedule(scope.timeouts().stop().multipliedBy(2), () -> done.complete(null));
-    done.thenRun(patience::cancel);
+
     try {
       loop.runOnContext(nothing -> teardown.get().onComplete(ended -> done.complete(null)));
     } catch (RejectedExecutionException closed) {
       done.complete(null);
     }
-    return done;
+    return scope.scheduler().within(scope.timeouts().stop().multipliedBy(2), done);
   }
 
   /** Notes a sign of life. */

@@ -118,26 +118,27 @@ final class Child {
     writer.halt();
     CompletableFuture<Void> over =
         CompletableFuture.allOf(stdoutEnded, stderr.follow(), process.onExit());
-    Scheduler.Timer patience = scope.scheduler().schedule(STRAGGLERS, () -> over.complete(null));
-    over.thenRun(
-        () -> {
-          patience.cancel();
-          lose(
-              process.isAlive()
-                  ? scope
-                      .faults()
-                      .of(
-                          ErrorCode.CONNECTION_LOST,
-                          "the server process closed its standard streams")
-                      .build()
-                  : scope
-                      .faults()
-                      .of(
-                          ErrorCode.CONNECTION_LOST,
-                          "the server process exited with code " + process.exitValue())
-                      .exitCode(process.exitValue())
-                      .build());
-        });
+    scope
+        .scheduler()
+        .within(STRAGGLERS, over)
+        .thenRun(
+            () -> {
+              lose(
+                  process.isAlive()
+                      ? scope
+                          .faults()
+                          .of(
+                              ErrorCode.CONNECTION_LOST,
+                              "the server process closed its standard streams")
+                          .build()
+                      : scope
+                          .faults()
+                          .of(
+                              ErrorCode.CONNECTION_LOST,
+                              "the server process exited with code " + process.exitValue())
+                          .exitCode(process.exitValue())
+                          .build());
+            });
   }
 
   private void lose(McpException cause) {
