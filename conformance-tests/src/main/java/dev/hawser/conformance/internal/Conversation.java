@@ -3,8 +3,6 @@ package dev.hawser.conformance.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hawser.Json;
-import dev.hawser.api.Delivery;
-import dev.hawser.api.McpException;
 import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.TransportKind;
 import dev.hawser.api.internal.JsonObject;
@@ -85,7 +83,7 @@ public final class Conversation {
   }
 
   private JsonObject offer(String offered) {
-    return envelope(
+    return Messages.envelope(
         ++ids,
         "initialize",
         JsonValues.object(
@@ -132,11 +130,11 @@ public final class Conversation {
               "io.modelcontextprotocol/clientCapabilities",
               Map.of());
       for (Map.Entry<String, @Nullable Object> own : all.object("_meta").entrySet()) {
-        meta = with(meta, own.getKey(), own.getValue());
+        meta = Messages.with(meta, own.getKey(), own.getValue());
       }
-      all = with(all, "_meta", meta);
+      all = Messages.with(all, "_meta", meta);
     }
-    return envelope(++ids, method, all);
+    return Messages.envelope(++ids, method, all);
   }
 
   /** Makes the cheapest request that every server answers. */
@@ -175,7 +173,7 @@ public final class Conversation {
   }
 
   public Sent notify(String method, Map<String, ?> params) {
-    return taken(send(envelope(null, method, params.isEmpty() ? null : params)));
+    return taken(send(Messages.envelope(null, method, params.isEmpty() ? null : params)));
   }
 
   /** Waits for the head of an HTTP response, and briefly for its end. */
@@ -286,62 +284,12 @@ public final class Conversation {
     line.close();
   }
 
-  /** Returns a copy of an object with one member changed, or for null removed. */
-  public static JsonObject with(JsonObject object, String member, @Nullable Object value) {
-    Map<String, @Nullable Object> copy = new LinkedHashMap<>(object);
-    copy.compute(member, (name, old) -> value);
-    return JsonValues.freezeObject(copy);
-  }
-
   private Verdict silence(Sent request, Duration waited) {
     spoiled = true;
-    line.inbox.skipIfOverLimit();
-    McpException failure = request.failure();
-    if (failure != null && failure.delivery() == Delivery.NOT_SENT && request.status() == 0) {
-      throw Verdict.skipped("the request could not be sent: " + Line.describe(failure));
-    }
-    String why =
-        request.status() >= 500
-            ? "HTTP " + request.status() + " came, with no JSON-RPC reply"
-            : request.hasEnded() && (overHttp || request.failure() != null)
-                ? Line.describe(request.failure())
-                : line.inbox.lost().orElse("nothing came within " + waited.toMillis() + " ms");
-    String last =
-        (overHttp ? request.frames() : line.inbox.frames())
-            .stream()
-                .filter(
-                    frame ->
-                        frame.method().isEmpty()
-                            && line.inbox.sent().stream().noneMatch(frame::answers)
-                            && frame.isMeantAsMessage())
-                .map(Frame::text)
-                .reduce((first, second) -> second)
-                .orElse("");
-    return Verdict.failed(
-        (request.method().isEmpty() ? "no answer" : "no answer to " + request.method())
-            + ": "
-            + why,
-        request.describe(),
-        request.describeResponse(request.status() >= 500 ? request.body() : last));
+    return Silence.after(request, waited);
   }
 
   private void answerServer(Frame request) {
-    boolean ping = request.method().equals("ping");
-    JsonObject reply =
-        JsonValues.object(
-            "jsonrpc",
-            "2.0",
-            "id",
-            request.json().get("id"),
-            "result",
-            ping ? Map.of() : null,
-            "error",
-            ping ? null : Map.of("code", -32601, "message", "Method not found"));
-    line.send(Json.write(reply), JsonObject.EMPTY, sessionHeaders);
-  }
-
-  private static JsonObject envelope(
-      @Nullable Object id, String method, @Nullable Map<String, ?> params) {
-    return JsonValues.object("jsonrpc", "2.0", "id", id, "method", method, "params", params);
+    line.send(Json.write(Messages.answerTo(request)), JsonObject.EMPTY, sessionHeaders);
   }
 }

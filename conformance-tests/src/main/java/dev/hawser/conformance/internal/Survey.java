@@ -4,9 +4,9 @@ import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.ProtocolVersion;
-import dev.hawser.api.ServerConfig;
 import dev.hawser.api.TransportKind;
 import dev.hawser.internal.hub.RawAccess;
+import dev.hawser.internal.transport.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,20 +29,7 @@ final class Survey implements AutoCloseable {
   }
 
   void run() {
-    ServerConfig target = plan.target();
-    TransportKind transport =
-        target
-            .transport()
-            .orElseGet(
-                () ->
-                    target
-                        .url()
-                        .map(
-                            url ->
-                                url.getScheme().matches("(?i)wss?")
-                                    ? TransportKind.WEBSOCKET
-                                    : TransportKind.HTTP)
-                        .orElse(TransportKind.STDIO));
+    TransportKind transport = Transport.firstKindFor(plan.target());
     List<Probe> tried = greet(transport);
     Sent first =
         tried.get(0).inboxes().stream()

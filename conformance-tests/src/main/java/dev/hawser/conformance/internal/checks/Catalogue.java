@@ -15,6 +15,8 @@ public final class Catalogue {
               PromptChecks.class,
               PagingChecks.class,
               CallChecks.class,
+              CancellationChecks.class,
+              ProgressChecks.class,
               RpcChecks.class,
               SubscriptionChecks.class,
               NegotiationChecks.class,

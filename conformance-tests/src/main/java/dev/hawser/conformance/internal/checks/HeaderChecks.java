@@ -108,8 +108,8 @@ final class HeaderChecks {
   static void headersParameter(Probe probe) {
     Conversation conversation = probe.shared();
     for (Plan.ToolCall call : probe.plan.calls()) {
-      JsonObject request = CallChecks.request(conversation, call);
-      Map<String, String> right = CallChecks.headers(probe, conversation, request, call);
+      JsonObject request = Calls.request(conversation, call);
+      Map<String, String> right = Calls.headers(probe, conversation, request, call);
       Map<String, String> wrong = new LinkedHashMap<>(right);
       wrong.replaceAll((name, value) -> name.startsWith("Mcp-Param-") ? value + "1" : value);
       if (!wrong.equals(right)) {

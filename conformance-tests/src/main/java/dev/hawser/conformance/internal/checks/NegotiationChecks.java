@@ -3,8 +3,8 @@ package dev.hawser.conformance.internal.checks;
 import dev.hawser.Json;
 import dev.hawser.api.McpException;
 import dev.hawser.api.TransportKind;
-import dev.hawser.api.internal.JsonObject;
 import dev.hawser.conformance.internal.Conversation;
+import dev.hawser.conformance.internal.Messages;
 import dev.hawser.conformance.internal.Probe;
 import dev.hawser.conformance.internal.Reply;
 import dev.hawser.conformance.internal.Rule;
@@ -13,7 +13,6 @@ import dev.hawser.conformance.internal.Span;
 import dev.hawser.conformance.internal.Verdict;
 import dev.hawser.conformance.report.Level;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Agreeing on a revision, and what a stateless request must carry. */
 final class NegotiationChecks {
@@ -131,7 +130,7 @@ final class NegotiationChecks {
     Reply reply =
         conversation.await(
             conversation.send(
-                withMeta(
+                Messages.withMeta(
                     Samples.someRequest(probe, conversation),
                     Conversation.META_VERSION,
                     NO_REVISION)));
@@ -154,7 +153,7 @@ final class NegotiationChecks {
         probe,
         conversation.await(
             conversation.send(
-                withMeta(
+                Messages.withMeta(
                     Samples.someRequest(probe, conversation),
                     "io.modelcontextprotocol/clientCapabilities",
                     null))),
@@ -208,13 +207,5 @@ final class NegotiationChecks {
     if (probe.transport == TransportKind.HTTP) {
       reply.request().expectStatus(400);
     }
-  }
-
-  private static JsonObject withMeta(JsonObject request, String key, @Nullable Object value) {
-    JsonObject params = request.object("params");
-    return Conversation.with(
-        request,
-        "params",
-        Conversation.with(params, "_meta", Conversation.with(params.object("_meta"), key, value)));
   }
 }

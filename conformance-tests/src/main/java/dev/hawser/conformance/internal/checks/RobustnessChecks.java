@@ -2,8 +2,8 @@ package dev.hawser.conformance.internal.checks;
 
 import dev.hawser.api.Timeouts;
 import dev.hawser.api.TransportKind;
-import dev.hawser.api.internal.JsonObject;
 import dev.hawser.conformance.internal.Conversation;
+import dev.hawser.conformance.internal.Messages;
 import dev.hawser.conformance.internal.Probe;
 import dev.hawser.conformance.internal.Reply;
 import dev.hawser.conformance.internal.Rule;
@@ -62,18 +62,9 @@ final class RobustnessChecks {
       mend = "Join the chunks of a message before parsing it, and refuse what is too large aloud.")
   static void robustnessLargeRequest(Probe probe) {
     Conversation conversation = probe.shared();
-    JsonObject ping = conversation.ping();
-    JsonObject params = ping.object("params");
     conversation.awaitProvoked(
         conversation.send(
-            Conversation.with(
-                ping,
-                "params",
-                Conversation.with(
-                    params,
-                    "_meta",
-                    Conversation.with(
-                        params.object("_meta"), "dev.hawser/padding", "é".repeat(128 << 10))))));
+            Messages.withMeta(conversation.ping(), "dev.hawser/padding", "é".repeat(128 << 10))));
   }
 
   @Rule(

@@ -5,6 +5,7 @@ import dev.hawser.api.internal.JsonObject;
 import dev.hawser.conformance.internal.Conversation;
 import dev.hawser.conformance.internal.Frame;
 import dev.hawser.conformance.internal.Inbox;
+import dev.hawser.conformance.internal.Messages;
 import dev.hawser.conformance.internal.Probe;
 import dev.hawser.conformance.internal.Reply;
 import dev.hawser.conformance.internal.Rule;
@@ -90,7 +91,7 @@ final class RpcChecks {
     conversation
         .await(
             conversation.send(
-                Conversation.with(Samples.someRequest(probe, conversation), "params", null)))
+                Messages.with(Samples.someRequest(probe, conversation), "params", null)))
         .result();
   }
 
@@ -165,7 +166,7 @@ final class RpcChecks {
   private static void expectEcho(Probe probe, Object id) {
     Conversation conversation = probe.shared();
     Reply reply =
-        conversation.await(conversation.send(Conversation.with(conversation.ping(), "id", id)));
+        conversation.await(conversation.send(Messages.with(conversation.ping(), "id", id)));
     reply.expect(
         id.equals(reply.json().get("id")),
         "the id " + Json.write(id) + " came back as " + Json.write(reply.json().get("id")));

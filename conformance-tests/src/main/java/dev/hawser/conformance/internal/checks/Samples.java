@@ -86,7 +86,7 @@ final class Samples {
         () -> {
           Listing.all(probe);
           ifAny(() -> List.of(RpcChecks.unknownMethod(probe, false)));
-          return ifAny(() -> CallChecks.calls(probe, false));
+          return ifAny(() -> Calls.made(probe, false));
         });
     return probe.inboxes().stream()
         .flatMap(inbox -> inbox.frames().stream())

@@ -1,10 +1,8 @@
 package dev.hawser.conformance.internal.checks;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hawser.Json;
-import dev.hawser.api.ProtocolVersion;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.conformance.internal.Probe;
 import dev.hawser.conformance.internal.Reply;
@@ -16,14 +14,10 @@ import dev.hawser.conformance.report.Level;
 import dev.hawser.internal.hub.RawAccess;
 import dev.hawser.internal.wire.BoundedSchema;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The list of tools. None of these calls a listed one. */
 final class ToolChecks {
@@ -89,13 +83,13 @@ final class ToolChecks {
           "Each schema is valid in the dialect that it names, or else in 2020-12; before 2025-11-25, draft-07 or draft-04 will do.",
       mend = "Mend the keyword that is named, or name the schema's dialect in $schema.")
   static void toolsValidSchemas(Probe probe) {
-    Map<String, BoundedSchema> dialects = new HashMap<>();
+    Schemas schemas = new Schemas(probe.revision());
     List<Shape> judged = new ArrayList<>();
     for (Shape tool : tools(probe)) {
       for (String member : List.of("inputSchema", "outputSchema")) {
         if (tool.json().get(member) instanceof JsonObject schema) {
           try {
-            String fault = faultIn(schema, probe.revision(), dialects);
+            String fault = schemas.faultIn(schema);
             tool.expect(fault == null, member, "is not valid: " + fault);
             judged.add(tool);
           } catch (BoundedSchema.Unusable unknownDialect) {
@@ -105,35 +99,6 @@ final class ToolChecks {
       }
     }
     Verdict.skipUnless(!judged.isEmpty(), "no tool has a schema in a known dialect");
-  }
-
-  private static @Nullable String faultIn(
-      JsonObject schema, ProtocolVersion revision, Map<String, BoundedSchema> dialects)
-      throws BoundedSchema.Unusable {
-    String named = schema.string("$schema");
-    String fault =
-        against(
-            requireNonNullElse(named, "https://json-schema.org/draft/2020-12/schema"),
-            schema,
-            dialects);
-    if (fault == null || named != null || revision.compareTo(ProtocolVersion.V2025_11_25) >= 0) {
-      return fault;
-    }
-    // The earlier revisions name no default dialect.
-    String inDraft7 = against("http://json-schema.org/draft-07/schema#", schema, dialects);
-    return inDraft7 == null
-            || against("http://json-schema.org/draft-04/schema#", schema, dialects) == null
-        ? null
-        : inDraft7;
-  }
-
-  private static @Nullable String against(
-      String dialect, JsonObject schema, Map<String, BoundedSchema> dialects)
-      throws BoundedSchema.Unusable {
-    if (!dialects.containsKey(dialect)) {
-      dialects.put(dialect, new BoundedSchema(Map.of("$ref", dialect)));
-    }
-    return requireNonNull(dialects.get(dialect)).mismatch(schema);
   }
 
   @Rule(
@@ -146,48 +111,19 @@ final class ToolChecks {
     for (Shape tool :
         Verdict.some(
             tools(probe).stream()
-                .filter(each -> references(each.json().get("inputSchema")).findAny().isPresent()),
+                .filter(
+                    each ->
+                        Schemas.references(each.json().get("inputSchema")).findAny().isPresent()),
             "no input schema has a $ref")) {
       JsonObject schema = tool.json().object("inputSchema");
-      references(schema)
+      Schemas.references(schema)
           .forEach(
               reference ->
                   tool.expect(
-                      resolves(reference, schema),
+                      Schemas.resolves(reference, schema),
                       "inputSchema",
                       "refers to " + reference + ", which it does not hold"));
     }
-  }
-
-  private static Stream<String> references(@Nullable Object node) {
-    if (node instanceof JsonObject object) {
-      return Stream.concat(
-          Stream.ofNullable(object.string("$ref")),
-          object.values().stream().flatMap(ToolChecks::references));
-    }
-    return node instanceof List<?> array
-        ? array.stream().flatMap(ToolChecks::references)
-        : Stream.empty();
-  }
-
-  private static boolean resolves(String reference, JsonObject schema) {
-    if (!reference.startsWith("#/")) {
-      return reference.startsWith("#") || Json.write(schema).contains("\"$id\"");
-    }
-    Object node = schema;
-    for (String step : reference.substring(2).split("/", -1)) {
-      node =
-          node instanceof List<?> array && step.matches("[0-9]{1,6}")
-              ? array.stream()
-                  .skip(Integer.parseInt(step))
-                  .filter(Objects::nonNull)
-                  .findFirst()
-                  .orElse(null)
-              : node instanceof JsonObject object
-                  ? object.get(step.replace("~1", "/").replace("~0", "~"))
-                  : null;
-    }
-    return node != null || reference.contains("%");
   }
 
   @Rule(
