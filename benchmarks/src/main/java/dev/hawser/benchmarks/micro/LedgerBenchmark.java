@@ -4,6 +4,7 @@ import dev.hawser.api.Delivery;
 import dev.hawser.api.McpException;
 import dev.hawser.api.Phase;
 import dev.hawser.api.PhaseChange;
+import dev.hawser.benchmarks.report.Scratch;
 import dev.hawser.internal.base.SystemScheduler;
 import dev.hawser.lifecycle.LifecycleStores;
 import dev.hawser.lifecycle.internal.Generation;
@@ -15,11 +16,7 @@ import dev.hawser.lifecycle.internal.store.RecordStore;
 import dev.hawser.lifecycle.internal.store.StoreSource;
 import dev.hawser.lifecycle.internal.store.StoredCall;
 import dev.hawser.lifecycle.internal.store.StoredRecord;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -41,15 +38,15 @@ public class LedgerBenchmark {
 
   private final Bystander bystander = new Bystander();
   private SystemScheduler scheduler;
-  private Path folder;
+  private Scratch scratch;
   private RecordStore records;
   private LifecycleAuthority authority;
   private Generation token;
 
   @Setup
-  public void seize() throws IOException {
+  public void seize() {
     scheduler = new SystemScheduler();
-    folder = Files.createTempDirectory("hawser-benchmark");
+    scratch = Scratch.create();
     records = source().open();
     authority =
         new LifecycleAuthority(
@@ -77,16 +74,11 @@ public class LedgerBenchmark {
   }
 
   @TearDown
-  public void release() throws IOException {
+  public void release() {
     authority.release();
     records.close();
     scheduler.close(Duration.ofSeconds(1));
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path file : files.toList()) {
-        Files.delete(file);
-      }
-    }
-    Files.delete(folder);
+    scratch.close();
   }
 
   private StoreSource source() {
@@ -94,7 +86,7 @@ public class LedgerBenchmark {
       return MemoryStore.exclusive();
     }
     if (store.equals("sqlite")) {
-      return (StoreSource) LifecycleStores.sqlite(folder.resolve("lifecycle.db"));
+      return (StoreSource) LifecycleStores.sqlite(scratch.folder().resolve("lifecycle.db"));
     }
     PGSimpleDataSource database = new PGSimpleDataSource();
     database.setUrl(store);

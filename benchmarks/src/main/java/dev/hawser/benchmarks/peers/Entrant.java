@@ -1,15 +1,11 @@
 package dev.hawser.benchmarks.peers;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.hawser.benchmarks.report.Scratch;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A contender's {@link Worker}, seen from the JVM that conducts the run. */
 final class Entrant implements AutoCloseable {
@@ -27,20 +23,20 @@ final class Entrant implements AutoCloseable {
   record Weight(long threads, double megabytes) {}
 
   final Contender contender;
-  private final Path folder;
+  private final Scratch scratch = Scratch.create();
   private final Jvm jvm;
 
   Entrant(Contender contender) {
     this.contender = contender;
-    try {
-      folder = Files.createTempDirectory("hawser-benchmark");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+
     jvm =
         new Jvm(
             Jvm.command(
-                OPTIONS, contender.classPath(), Worker.class, contender.name(), folder.toString()));
+                OPTIONS,
+                contender.classPath(),
+                Worker.class,
+                contender.name(),
+                scratch.folder().toString()));
   }
 
   /** Starts another server. Calls go to the latest connection. */
@@ -80,13 +76,6 @@ final class Entrant implements AutoCloseable {
   @Override
   public void close() {
     jvm.close();
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path file : files.toList()) {
-        Files.delete(file);
-      }
-      Files.delete(folder);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    scratch.close();
   }
 }
