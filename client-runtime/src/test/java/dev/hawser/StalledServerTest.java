@@ -2,12 +2,16 @@ package dev.hawser;
 
 import static dev.hawser.fixture.Checks.eventually;
 import static dev.hawser.fixture.Checks.fails;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
+import dev.hawser.api.Handlers;
 import dev.hawser.api.McpConnection;
 import dev.hawser.api.ServerConfig;
+import dev.hawser.api.model.SamplingResult;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.fixture.Certificates;
 import dev.hawser.fixture.ClientFixture;
@@ -17,8 +21,10 @@ import dev.hawser.fixture.Way;
 import dev.hawser.testkit.TestServer;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,6 +116,44 @@ class StalledServerTest extends ClientFixture {
     fails(ErrorCode.HTTP_STATUS, Delivery.UNKNOWN, () -> echo(connection, LARGE));
 
     awaitNothingUnsent();
+  }
+
+  @Test
+  void aServerThatAcceptsABodyBeforeItReadsItGetsAllOfIt() {
+    URI behind = start(Way.HTTP_JSON_HANDSHAKE);
+    CompletableFuture<Runnable> accepted = new CompletableFuture<>();
+    AtomicLong read = new AtomicLong();
+    URI front =
+        fronts.http(
+            request -> {
+              if (Long.parseLong(requireNonNullElse(request.getHeader("content-length"), "0"))
+                  < LARGE.length()) {
+                fronts.forward(request, behind);
+              } else {
+                request.pause().handler(chunk -> read.addAndGet(chunk.length()));
+                request
+                    .response()
+                    .setStatusCode(202)
+                    .end()
+                    .onSuccess(sent -> accepted.complete(request::resume));
+              }
+            });
+    Handlers handlers =
+        Handlers.builder()
+            .sampling((name, question) -> completedFuture(SamplingResult.ofText("model", LARGE)))
+            .build();
+    connect(ServerConfig.remote("test", front).handlers(handlers));
+    server.once(
+        "tools/call",
+        call -> call.ask("sampling/createMessage", Map.of("messages", List.of(), "maxTokens", 1)));
+    connection.async().callTool("echo", Map.of("text", "hi"));
+
+    Runnable readOn = accepted.join();
+    // One event loop serves the connection, so after this it has seen the 202.
+    echo(connection, "later");
+    readOn.run();
+
+    eventually(() -> assertThat(read).hasValueGreaterThan(LARGE.length()));
   }
 
   @Test

@@ -102,8 +102,11 @@ public final class HttpPools {
   private Future<HttpClientRequest> request(
       Outbound.Lane lane, int bodyBytes, RequestOptions options) {
     if (Uploads.isLarge(bodyBytes)) {
-      uploads = uploads != null ? uploads : new Uploads(() -> newClient(true));
-      return uploads.request(options);
+      uploads =
+          uploads != null
+              ? uploads
+              : new Uploads(link.scope().timeouts().message(), () -> newClient(true));
+      return uploads.request(lane, options);
     }
     boolean fromCallPool = lane == Outbound.Lane.CALL && controlPoolUsers >= NEARLY_IDLE;
     Future<HttpClientRequest> request =
@@ -131,7 +134,7 @@ public final class HttpPools {
     if (uploads == null) {
       request.reset(CANCEL);
     } else {
-      uploads.abandon(request).onSuccess(written -> request.reset(CANCEL));
+      uploads.abandon(request, () -> request.reset(CANCEL));
     }
   }
 
