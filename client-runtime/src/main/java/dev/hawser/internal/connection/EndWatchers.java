@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
@@ -14,16 +15,19 @@ final class EndWatchers {
   private final CompletableFuture<?> outcome;
   private final Set<Consumer<Boolean>> watchers = ConcurrentHashMap.newKeySet();
 
+  private final AtomicBoolean listening = new AtomicBoolean();
+
   EndWatchers(CompletableFuture<?> outcome) {
     this.outcome = outcome;
-    outcome.whenComplete((value, failure) -> List.copyOf(watchers).forEach(this::tell));
   }
 
   /** Tells a watcher whether the call failed, if it ends before {@code until}. */
   void add(CompletableFuture<?> until, Consumer<Boolean> watcher) {
     watchers.add(watcher);
     until.whenComplete((value, failure) -> watchers.remove(watcher));
-    if (outcome.isDone()) {
+    if (listening.compareAndSet(false, true)) {
+      outcome.whenComplete((value, failure) -> List.copyOf(watchers).forEach(this::tell));
+    } else if (outcome.isDone()) {
       tell(watcher);
     }
   }

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Teardowns {
   private final Set<CompletableFuture<Void>> unfinished = ConcurrentHashMap.newKeySet();
 
+  @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
   void add(CompletableFuture<Void> teardown) {
     unfinished.add(teardown);
     teardown.whenComplete((done, failure) -> unfinished.remove(teardown));
