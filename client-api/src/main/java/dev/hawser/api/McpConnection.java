@@ -106,7 +106,8 @@ public interface McpConnection {
 
   /**
    * Sends any request, whatever the server advertises, and returns its result. Like a tool call, it
-   * is stored while it is open and is not repeated.
+   * is stored while it is open and is not repeated unless the options mark it idempotent. A {@code
+   * tools/call} has a tool call's timeouts.
    */
   Map<String, @Nullable Object> request(String method, Map<String, ?> params, CallOptions options);
 

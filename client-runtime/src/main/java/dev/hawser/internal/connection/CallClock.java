@@ -31,7 +31,7 @@ final class CallClock {
   CallClock(CallSpec<?> spec, ServerScope scope) {
     this.scope = scope;
     Timeouts timeouts = scope.timeouts();
-    boolean tool = spec.kind() == CallSpec.Kind.TOOL;
+    boolean tool = spec.method().equals("tools/call");
     boolean ordinary = !tool && spec.options().timeout().isEmpty();
     working = new Stopwatch(scope.patient()::nanoTime);
     total = spec.options().timeout().orElse(tool ? timeouts.toolTotal() : timeouts.request());

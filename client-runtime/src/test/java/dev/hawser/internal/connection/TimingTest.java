@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hawser.api.CallOptions;
 import dev.hawser.api.Delivery;
 import dev.hawser.api.ErrorCode;
+import dev.hawser.api.McpConnection;
 import dev.hawser.api.Phase;
 import dev.hawser.api.ResourceUpdate;
 import dev.hawser.api.RetryPolicy;
@@ -129,6 +130,23 @@ class TimingTest extends VirtualFixture {
       pass(MINUTE);
     }
     failed(ErrorCode.TIMEOUT, Delivery.UNKNOWN, reporting);
+  }
+
+  @Test
+  void aRawToolCallHasAToolCallsTimeouts() {
+    McpConnection connection = add(stdio()).view();
+    CompletableFuture<?> raw =
+        settled(
+            connection
+                .async()
+                .request(
+                    "tools/call", Map.of("name", "work", "arguments", work("raw", 10 * MINUTE))));
+
+    pass(5 * MINUTE - 1);
+    assertThat(raw).isNotDone();
+    pass(1);
+
+    failed(ErrorCode.IDLE_TIMEOUT, Delivery.UNKNOWN, raw);
   }
 
   @Test
