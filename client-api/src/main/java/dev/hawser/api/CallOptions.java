@@ -5,6 +5,7 @@ import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.model.Progress;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -151,7 +152,9 @@ public final class CallOptions {
      * Adds JSON members to the request's {@code _meta}. The protocol's own keys are not replaced.
      */
     public Builder meta(Map<String, ?> value) {
-      meta = JsonValues.freezeObject(value);
+      Map<String, @Nullable Object> all = new LinkedHashMap<>(meta);
+      all.putAll(value);
+      meta = JsonValues.freezeObject(all);
       return this;
     }
 

@@ -39,7 +39,8 @@ public abstract class JsonView {
   }
 
   final Optional<byte[]> base64(String key) {
-    return optional(key).map(Base64.getMimeDecoder()::decode);
+    // The MIME decoder would skip any other character too, and give wrong bytes.
+    return optional(key).map(text -> Base64.getDecoder().decode(text.replaceAll("\\s", "")));
   }
 
   final <T> List<T> views(String key, Function<JsonObject, T> view) {
