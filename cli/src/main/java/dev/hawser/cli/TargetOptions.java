@@ -1,9 +1,11 @@
 package dev.hawser.cli;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.hawser.Hawser;
 import dev.hawser.api.ConnectionListener;
+import dev.hawser.api.Credentials;
 import dev.hawser.api.ProtocolDeviation;
 import dev.hawser.api.Provenance;
 import dev.hawser.api.ServerConfig;
@@ -20,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -131,9 +134,13 @@ final class TargetOptions {
   }
 
   ConfigFiles files(Terminal terminal) {
+    // A stored token would replace the header that the user has just given.
+    boolean hasOwnHeader =
+        Usage.headers(entry.headers).keySet().stream().anyMatch("Authorization"::equalsIgnoreCase);
+    Credentials none = request -> completedFuture(Map.of());
     return source
         .askingFiles(terminal)
-        .oauth(entry -> signIn.oauth(terminal, entry).build())
+        .oauth(settings -> hasOwnHeader ? none : signIn.oauth(terminal, settings).build())
         .build();
   }
 

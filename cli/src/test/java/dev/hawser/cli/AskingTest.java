@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hawser.Json;
 import dev.hawser.fixture.Issuer;
 import dev.hawser.testkit.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -110,6 +113,37 @@ class AskingTest {
       assertThat(run("", false, "logout", "--json").json()).containsEntry("signedOut", true);
       assertThat(run("", false, "tools").status()).isEqualTo(3);
       assertThat(issuer.signIns).hasSize(1);
+    }
+  }
+
+  @Test
+  void aHeaderOnTheCommandLineIsSentInPlaceOfAStoredToken() throws IOException {
+    Path file = home.resolve("servers.json");
+    Files.writeString(
+        file,
+        Json.write(Map.of("mcpServers", Map.of("a", Map.of("url", server.httpUrl().toString())))));
+    try (Issuer issuer = new Issuer()) {
+      issuer.guard(server);
+      assertThat(run("", false, "login").out()).startsWith("Signed in");
+      server.guard(request -> Optional.empty());
+
+      Run run =
+          Run.of(
+              List.of(
+                  "call",
+                  "echo",
+                  "text=hi",
+                  "--config",
+                  file.toString(),
+                  "-H",
+                  "authorization: Bearer mine"),
+              new byte[0],
+              false,
+              Map.of("HOME", home.toString()));
+
+      assertThat(run.out()).isEqualTo("hi\n");
+      assertThat(server.received("tools/call").get(0).headers())
+          .containsEntry("authorization", "Bearer mine");
     }
   }
 
