@@ -80,9 +80,13 @@ final class Failures {
         reserved ? Refusal.INTERNAL : error.code(), error.message(), error.data().orElse(null));
   }
 
-  /** A failure's own message may hold a command, an intranet address or stderr, which stay here. */
+  /**
+   * A failure's own message may hold a command, an intranet address or stderr, which stay here. So
+   * may whatever an interceptor throws, unless that is a plain refusal.
+   */
   private static String words(McpException failure) {
-    return failure.server().isEmpty() || failure.code() == ErrorCode.DENIED
+    return failure.server().isEmpty()
+            || (failure.code() == ErrorCode.DENIED && failure.getCause() == null)
         ? String.valueOf(failure.getMessage())
         : "The gateway's request to the server '"
             + failure.server()

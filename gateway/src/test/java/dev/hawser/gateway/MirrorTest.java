@@ -168,6 +168,9 @@ class MirrorTest extends GatewayFixture {
                     new ToolInterceptor() {
                       @Override
                       public CompletionStage<ToolResult> intercept(ToolCall call, Chain next) {
+                        if (call.name().equals("add")) {
+                          throw new IllegalStateException("policy.intranet is down");
+                        }
                         throw McpException.builder(ErrorCode.DENIED, "Not today").build();
                       }
 
@@ -195,6 +198,9 @@ class MirrorTest extends GatewayFixture {
                   .hasMessageContaining("Unknown tool");
               assertThat(front.callTool(prefix + "fail", Map.of()).text())
                   .contains("DENIED", "did not run", "Not today");
+              assertThat(front.callTool(prefix + "add", Map.of()).text())
+                  .contains("DENIED", "did not run")
+                  .doesNotContain("intranet");
             });
     assertThat(server.received("tools/call")).isEmpty();
   }
