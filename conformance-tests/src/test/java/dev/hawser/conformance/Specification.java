@@ -1,6 +1,7 @@
 package dev.hawser.conformance;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import org.junit.jupiter.api.Assumptions;
 
@@ -10,10 +11,10 @@ final class Specification {
 
   /** Returns the folder that the property {@code mcp.spec} names, or skips the test. */
   static Path folder() {
-    Path folder = Path.of(System.getProperty("mcp.spec", "../../shared/spec"));
+    String folder = System.getProperty("mcp.spec");
     Assumptions.assumeTrue(
-        Files.isDirectory(folder),
-        "Needs the specification's schema folder; name it with -Dmcp.spec");
-    return folder;
+        folder != null, "Needs the specification's schema folder; name it with -Dmcp.spec");
+    assertThat(Path.of(folder)).isDirectory();
+    return Path.of(folder);
   }
 }
