@@ -29,7 +29,7 @@ public interface Credentials {
     return completedFuture(false);
   }
 
-  /** Returns how many refusals of one request the hook wants to hear. */
+  /** Returns how many refusals of one request the hook wants to hear. It hears 5 at most. */
   default int maxChallenges() {
     return 1;
   }

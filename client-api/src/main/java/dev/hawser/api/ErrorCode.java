@@ -38,7 +38,7 @@ public enum ErrorCode {
   BACKPRESSURE,
   /** Another client has taken over this server's lifecycle record. */
   FENCED,
-  /** The lifecycle store failed, or was too slow. */
+  /** A store or state file failed, was too slow, is corrupt or is of a newer format. */
   STORE,
   /** The host's own policy refused the call. */
   DENIED,

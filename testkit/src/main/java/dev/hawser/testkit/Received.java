@@ -16,7 +16,10 @@ public final class Received {
     this.envelope = envelope;
   }
 
-  /** Returns {@code stdio}, {@code http}, {@code sse} or {@code ws}. */
+  /**
+   * Returns {@code stdio}, {@code http}, {@code sse} or {@code ws}; and always {@code http} for
+   * what a guard or {@link TestServer#httpRequests} sees.
+   */
   public String transport() {
     return transport;
   }

@@ -1,4 +1,7 @@
-/** The checks, and what a run of them found. */
+/**
+ * The checks, and what a run of them found. The suite alone implements these interfaces, which may
+ * gain any method.
+ */
 @NullMarked
 package dev.hawser.conformance.report;
 
