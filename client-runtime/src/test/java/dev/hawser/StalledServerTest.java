@@ -18,12 +18,16 @@ import dev.hawser.fixture.ClientFixture;
 import dev.hawser.fixture.Fronts;
 import dev.hawser.fixture.Sockets;
 import dev.hawser.fixture.Way;
+import dev.hawser.testkit.Fault;
 import dev.hawser.testkit.TestServer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.StreamResetException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,6 +40,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StalledServerTest extends ClientFixture {
   /** More than the buffers of two sockets hold. */
   private static final String LARGE = "x".repeat(15 << 20);
+
+  /** Enough to go the way of large messages. */
+  private static final String SIZEABLE = "x".repeat(100_000);
+
+  private static final Map<String, Object> QUESTION = Map.of("messages", List.of(), "maxTokens", 1);
 
   private Fronts fronts;
   private TestServer server;
@@ -81,7 +90,7 @@ class StalledServerTest extends ClientFixture {
     CompletableFuture<String> answer = new CompletableFuture<>();
     server.once("tools/call", call -> call.replyText(answer.get()));
     CompletableFuture<ToolResult> other =
-        connection.async().callTool("echo", Map.of("text", "x".repeat(100_000)));
+        connection.async().callTool("echo", Map.of("text", SIZEABLE));
     eventually(() -> assertThat(server.received("tools/call")).hasSize(1));
     stallInACall().cancel(true);
 
@@ -138,14 +147,8 @@ class StalledServerTest extends ClientFixture {
                     .onSuccess(sent -> accepted.complete(request::resume));
               }
             });
-    Handlers handlers =
-        Handlers.builder()
-            .sampling((name, question) -> completedFuture(SamplingResult.ofText("model", LARGE)))
-            .build();
-    connect(ServerConfig.remote("test", front).handlers(handlers));
-    server.once(
-        "tools/call",
-        call -> call.ask("sampling/createMessage", Map.of("messages", List.of(), "maxTokens", 1)));
+    connect(ServerConfig.remote("test", front).handlers(sampling(LARGE)));
+    server.once("tools/call", call -> call.ask("sampling/createMessage", QUESTION));
     connection.async().callTool("echo", Map.of("text", "hi"));
 
     Runnable readOn = accepted.join();
@@ -157,18 +160,84 @@ class StalledServerTest extends ClientFixture {
   }
 
   @Test
+  void onHttp2AStalledStreamIsResetWhileAnotherStaysOpen(@TempDir Path folder) throws Exception {
+    Certificates certificates = new Certificates(folder).issue("server").issue("client");
+    URI behind = start(Way.HTTP_JSON_STATELESS);
+    List<HttpServerRequest> held = new CopyOnWriteArrayList<>();
+    CompletableFuture<Throwable> reset = new CompletableFuture<>();
+    URI front =
+        fronts.http2(
+            certificates,
+            "server",
+            request -> {
+              if (!"tools/call".equals(request.getHeader("mcp-method"))) {
+                fronts.forward(request, behind);
+              } else if (held.isEmpty()) {
+                request.body().onSuccess(body -> held.add(request));
+              } else {
+                request.pause().response().exceptionHandler(reset::complete);
+                held.add(request);
+              }
+            });
+    connect(ServerConfig.remote("test", front).tls(certificates.as("client").build()));
+    CompletableFuture<ToolResult> other =
+        connection.async().callTool("echo", Map.of("text", SIZEABLE));
+    eventually(() -> assertThat(held).hasSize(1));
+    CompletableFuture<ToolResult> stalled =
+        connection.async().callTool("echo", Map.of("text", LARGE));
+    eventually(() -> assertThat(held).hasSize(2));
+
+    stalled.cancel(true);
+
+    eventually(
+        () ->
+            assertThat(reset).isCompletedWithValueMatching(StreamResetException.class::isInstance));
+    assertThat(other).isNotDone();
+  }
+
+  @Test
+  void largeCallsCannotStarveALargeAnswerToTheServer() {
+    URI url = start(Way.HTTP_JSON_HANDSHAKE);
+    connect(ServerConfig.remote("test", url).handlers(sampling(SIZEABLE)));
+    CompletableFuture<Void> poolIsFull = new CompletableFuture<>();
+    CompletableFuture<Void> answered = new CompletableFuture<>();
+    server.once(
+        "tools/call",
+        call -> {
+          poolIsFull.get();
+          call.ask("sampling/createMessage", QUESTION);
+          answered.complete(null);
+        });
+    server.always("tools/call", Fault.ignore());
+    int poolSize = 512;
+    for (int call = 0; call < poolSize; call++) {
+      connection.async().callTool("echo", Map.of("text", SIZEABLE));
+    }
+    eventually(() -> assertThat(server.received("tools/call")).hasSize(poolSize));
+
+    poolIsFull.complete(null);
+
+    eventually(() -> assertThat(answered).isDone());
+  }
+
+  @Test
   void largeCallsThatAreReadShareOneConnection() {
     connectThroughRelay(Way.HTTP_JSON_STATELESS);
-    String text = "x".repeat(100_000);
-    echo(connection, text);
+    echo(connection, SIZEABLE);
     int sockets = fronts.connections();
 
     for (int call = 0; call < 20; call++) {
-      assertThat(echo(connection, text)).isEqualTo(text);
+      assertThat(echo(connection, SIZEABLE)).isEqualTo(SIZEABLE);
     }
 
     // A reply may be delivered a moment before its connection is free again.
     assertThat(fronts.connections()).isLessThan(sockets + 5);
+  }
+
+  private static Handlers sampling(String answer) {
+    return Handlers.builder()
+        .sampling((name, question) -> completedFuture(SamplingResult.ofText("model", answer)))
+        .build();
   }
 
   private URI start(Way way) {
