@@ -6,14 +6,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hawser.api.Limits;
 import dev.hawser.api.ServerConfig;
 import dev.hawser.internal.base.Faults;
-import dev.hawser.internal.transport.websocket.FrameCodec;
 import dev.hawser.internal.wire.Assembly;
-import dev.hawser.internal.wire.FrameBuffer;
 import dev.hawser.internal.wire.FrameSink;
 import dev.hawser.internal.wire.LineFramer;
 import dev.hawser.internal.wire.Message;
 import dev.hawser.internal.wire.MessageDecoder;
 import dev.hawser.internal.wire.SseFramer;
+import dev.hawser.internal.wire.WebSocketFramer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -27,7 +26,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.util.Arrays;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -89,22 +87,17 @@ public class FramingBenchmark {
 
   @Benchmark
   public int webSocket(Blackhole hole) throws IOException {
-    FrameCodec codec = new FrameCodec(Limits.defaults().maxMessageBytes());
-    FrameBuffer fragments = assembly.newBuffer();
-    FrameSink sink = (bytes, offset, length) -> take(hole, bytes);
-    try {
-      return pump(
-          frames,
-          (chunk, offset, length) ->
-              codec.decode(
-                  Arrays.copyOfRange(chunk, offset, offset + length),
-                  frame -> {
-                    byte[] piece = ByteBufUtil.getBytes(frame.content());
-                    fragments.add(piece, 0, piece.length, frame.isFinalFragment(), sink);
-                  }));
-    } finally {
-      codec.close();
-    }
+    WebSocketFramer.Control none =
+        new WebSocketFramer.Control() {
+          @Override
+          public void ping(byte[] payload) {}
+
+          @Override
+          public void close(int status, String reason) {}
+        };
+    WebSocketFramer framer =
+        new WebSocketFramer(assembly, faults, (bytes, offset, length) -> take(hole, bytes), none);
+    return pump(frames, framer::feed);
   }
 
   @Benchmark

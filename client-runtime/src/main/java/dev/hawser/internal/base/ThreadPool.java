@@ -93,6 +93,19 @@ public final class ThreadPool implements Executor {
     wake(next);
   }
 
+  /** Queues a task, and wakes no thread for it until {@link #signal}. */
+  synchronized void enqueue(Runnable task) {
+    queue.add(task);
+  }
+
+  void signal() {
+    Thread next;
+    synchronized (this) {
+      next = callThread();
+    }
+    wake(next);
+  }
+
   /**
    * Makes each thread end as soon as it has nothing to do, and waits for that. It gives up on those
    * that the host's code holds.
@@ -153,12 +166,10 @@ public final class ThreadPool implements Executor {
   }
 
   private void retry() {
-    Thread next;
     synchronized (this) {
       retryDue = false;
-      next = callThread();
     }
-    wake(next);
+    signal();
   }
 
   private void work() {

@@ -3,6 +3,7 @@ package dev.hawser.internal.hub;
 import dev.hawser.internal.base.CallbackThreads;
 import dev.hawser.internal.base.SystemScheduler;
 import dev.hawser.internal.base.ThreadPool;
+import dev.hawser.internal.base.WakeBatch;
 import dev.hawser.lifecycle.internal.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,7 +47,8 @@ final class ClientThreads {
 
   ClientThreads(@Nullable Executor hostExecutor) {
     callbacks =
-        new CallbackThreads(pool("hawser-callback", Integer.MAX_VALUE), hostExecutor, scheduler);
+        new CallbackThreads(
+            WakeBatch.joining(pool("hawser-callback", Integer.MAX_VALUE)), hostExecutor, scheduler);
   }
 
   /** Runs a task that will {@link #close} the other threads, on one that then ends. */
@@ -61,11 +63,11 @@ final class ClientThreads {
     timer.close(PATIENCE);
   }
 
-  private Executor pool(String name, int maxThreads) {
+  private ThreadPool pool(String name, int maxThreads) {
     return own(new ThreadPool(ThreadPool.daemons(name), maxThreads, timer));
   }
 
-  private Executor own(ThreadPool pool) {
+  private ThreadPool own(ThreadPool pool) {
     pools.add(pool);
     return pool;
   }

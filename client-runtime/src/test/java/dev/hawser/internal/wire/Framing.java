@@ -1,5 +1,6 @@
 package dev.hawser.internal.wire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -44,6 +45,45 @@ final class Framing {
                 out.add(type + "=" + new String(bytes, offset, length, UTF_8)));
     feed(stream, chunkSizes, framer::feed, out);
     out.add("id " + framer.lastEventId() + ", retry " + framer.retry());
+    return out;
+  }
+
+  /** Returns each message, ping and close, then the word LIMIT or MALFORMED if it ended so. */
+  static List<String> frames(byte[] stream, List<Integer> chunkSizes, int maxBytes) {
+    List<String> out = new ArrayList<>();
+    WebSocketFramer framer =
+        new WebSocketFramer(
+            assembly(maxBytes),
+            FAULTS,
+            (bytes, offset, length) ->
+                out.add("text " + new String(bytes, offset, length, ISO_8859_1)),
+            new WebSocketFramer.Control() {
+              @Override
+              public void ping(byte[] payload) {
+                out.add("ping " + new String(payload, ISO_8859_1));
+              }
+
+              @Override
+              public void close(int status, String reason) {
+                out.add("close " + status + " " + reason);
+              }
+            });
+    feed(
+        stream,
+        chunkSizes,
+        (chunk, offset, length) -> {
+          try {
+            if (!out.contains("MALFORMED")) {
+              framer.feed(chunk, offset, length);
+            }
+          } catch (McpException e) {
+            if (e.code() != ErrorCode.PROTOCOL_VIOLATION) {
+              throw e;
+            }
+            out.add("MALFORMED");
+          }
+        },
+        out);
     return out;
   }
 

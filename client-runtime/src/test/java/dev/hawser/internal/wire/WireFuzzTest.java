@@ -32,6 +32,11 @@ public class WireFuzzTest {
   }
 
   @Test
+  void webSocketFramer() throws Exception {
+    Fuzzer.fuzz(Frames.class, "\1\2{}\0\3abc\0\1d");
+  }
+
+  @Test
   void decoder() throws Exception {
     Fuzzer.fuzz(Messages.class, MutatedBytesTest.SEEDS.toArray(String[]::new));
   }
@@ -65,6 +70,14 @@ public class WireFuzzTest {
     public static void fuzzerTestOneInput(byte[] input) {
       assertThat(Framing.events(input, chunks(input), MAX_BYTES))
           .isEqualTo(Framing.events(input, List.of(input.length + 1), MAX_BYTES));
+    }
+  }
+
+  /** The same holds for WebSocket's messages. */
+  public static final class Frames {
+    public static void fuzzerTestOneInput(byte[] input) {
+      assertThat(Framing.frames(input, chunks(input), MAX_BYTES))
+          .isEqualTo(Framing.frames(input, List.of(input.length + 1), MAX_BYTES));
     }
   }
 

@@ -325,7 +325,7 @@ public final class HttpReply {
 
   private @Nullable McpException attempt(Runnable step) {
     try {
-      step.run();
+      link.deliver(step);
       return null;
     } catch (RuntimeException | OutOfMemoryError e) {
       return link.faults().unwrap(e).toBuilder().delivery(Delivery.UNKNOWN).build();

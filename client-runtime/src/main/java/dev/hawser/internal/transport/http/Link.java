@@ -7,6 +7,7 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.base.WakeBatch;
 import dev.hawser.internal.transport.Inbound;
 import dev.hawser.internal.transport.Transport;
 import dev.hawser.internal.transport.address.Endpoint;
@@ -28,6 +29,7 @@ public final class Link {
   private final ServerScope scope;
   private final Access access;
   private final MessageBudget budget;
+  private final WakeBatch batch;
   private @Nullable Inbound inbound;
   private volatile long lastHeard;
   private @Nullable Thread loopThread;
@@ -38,6 +40,10 @@ public final class Link {
     this.access = access;
     this.scope = scope;
     loop = network.eventLoop();
+    // The host's own loop may be held up by its code, which a completion must not wait for.
+    batch =
+        new WakeBatch(
+            network.isLent() ? Runnable::run : task -> loop.runOnContext(nothing -> task.run()));
     heard();
   }
 
@@ -89,6 +95,11 @@ public final class Link {
     } catch (RejectedExecutionException e) {
       inbound().listener().onLost(faults().error(ErrorCode.CLOSED, "Vert.x has been closed"));
     }
+  }
+
+  /** Runs a step that delivers messages, on the event loop. Its callbacks start together. */
+  public void deliver(Runnable step) {
+    batch.run(step);
   }
 
   /** Throws unless the caller is on the event loop. State that is confined to it calls this. */

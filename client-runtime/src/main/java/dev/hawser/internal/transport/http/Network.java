@@ -40,6 +40,10 @@ public final class Network {
         && Context.isOnEventLoopThread();
   }
 
+  boolean isLent() {
+    return lent;
+  }
+
   /**
    * Returns an event loop. It must not be called on a thread of Vert.x, whose own context it would
    * return.

@@ -4,6 +4,7 @@ import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.internal.base.Faults;
 import dev.hawser.internal.base.ServerScope;
+import dev.hawser.internal.base.WakeBatch;
 import dev.hawser.internal.transport.Inbound;
 import dev.hawser.internal.transport.Outbound;
 import dev.hawser.internal.wire.LineFramer;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A running server process: it reads the output pipes, and reports how the process ended. */
 final class Child {
-  private static final int CHUNK_BYTES = 16 << 10;
 
   /**
    * The exit, the end of stdout and the end of stderr come apart by an instant, unless a grandchild
@@ -102,11 +102,12 @@ final class Child {
 
   private void readStdout() {
     LineFramer lines = new LineFramer(inbound.assembly(), inbound);
-    byte[] chunk = new byte[CHUNK_BYTES];
+    WakeBatch batch = new WakeBatch(Runnable::run);
     MessageBudget.Account account = inbound.openAccount(this::lose);
     try (InputStream stdout = process.getInputStream()) {
-      for (int length = stdout.read(chunk); length >= 0; length = stdout.read(chunk)) {
-        lines.feed(chunk, 0, length);
+      PipeReader pipe = new PipeReader(stdout);
+      while (pipe.next()) {
+        batch.run(() -> lines.feed(pipe.chunk(), 0, pipe.length()));
         if (!awaitRoom(account.hold(lines.unfinishedBytes()))) {
           return;
         }

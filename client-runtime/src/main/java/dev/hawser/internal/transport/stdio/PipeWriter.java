@@ -82,7 +82,9 @@ final class PipeWriter {
     if (answered && request == unread) {
       unread = null;
     }
-    queue.remove(request);
+    if (!queue.isEmpty()) {
+      queue.remove(request);
+    }
   }
 
   /**

@@ -2,7 +2,6 @@ package dev.hawser.internal.transport.websocket;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hawser.api.ErrorCode;
 import dev.hawser.api.McpException;
 import dev.hawser.api.TransportKind;
 import dev.hawser.internal.transport.Outbound;
@@ -10,15 +9,12 @@ import dev.hawser.internal.transport.Transport;
 import dev.hawser.internal.transport.http.HttpExchange;
 import dev.hawser.internal.transport.http.HttpPool;
 import dev.hawser.internal.transport.http.Link;
-import dev.hawser.internal.wire.FrameBuffer;
 import dev.hawser.internal.wire.MessageBudget;
+import dev.hawser.internal.wire.WebSocketFramer;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.ContinuationWebSocketFrame;
-import io.netty.handler.codec.http.websocketx.CorruptedWebSocketFrameException;
 import io.netty.handler.codec.http.websocketx.PingWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.PongWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
@@ -41,22 +37,18 @@ public final class WebSocketTransport implements Transport, Transport.Heartbeat 
 
   private final Link link;
   private final HttpPool pool;
-  private final FrameCodec codec;
+  private final FrameEncoder encoder = new FrameEncoder();
   private final Set<Outbound> queue = new LinkedHashSet<>();
   private @Nullable HttpExchange upgrade;
   private @Nullable NetSocket socket;
-  private @Nullable FrameBuffer fragments;
-  private MessageBudget.@Nullable Account account;
 
-  /** The bytes that the codec holds of a frame that is not finished, to within a chunk. */
-  private long frameBytes;
+  private MessageBudget.@Nullable Account account;
 
   private boolean over;
 
   public WebSocketTransport(Link link) {
     this.link = link;
     pool = HttpPool.forUpgrades(link);
-    codec = new FrameCodec(link.scope().limits().maxMessageBytes());
   }
 
   @Override
@@ -117,7 +109,7 @@ public final class WebSocketTransport implements Transport, Transport.Heartbeat 
           writeIfRoom(new CloseWebSocketFrame(WebSocketCloseStatus.NORMAL_CLOSURE));
           over = true;
           socket = null;
-          codec.close();
+          encoder.close();
           if (account != null) {
             account.close();
           }
@@ -130,9 +122,11 @@ public final class WebSocketTransport implements Transport, Transport.Heartbeat 
 
   private void listen(NetSocket connected) {
     socket = connected;
-    fragments = link.inbound().assembly().newBuffer();
+    WebSocketFramer frames =
+        new WebSocketFramer(
+            link.inbound().assembly(), link.faults(), link.inbound(), new ControlFrames());
     account = link.inbound().openAccount(overdue -> link.run(() -> lose(overdue)));
-    connected.handler(this::read);
+    connected.handler(chunk -> read(frames, chunk));
     connected.drainHandler(nothing -> flush());
     connected.exceptionHandler(
         error -> lose(link.lost("the WebSocket broke: " + link.faults().describe(error)).build()));
@@ -140,55 +134,19 @@ public final class WebSocketTransport implements Transport, Transport.Heartbeat 
         nothing -> lose(link.lost("the WebSocket ended without a close frame").build()));
   }
 
-  private void read(Buffer chunk) {
+  private void read(WebSocketFramer frames, Buffer chunk) {
     link.heard();
     try {
       if (!over) {
-        frameBytes += chunk.length();
-        codec.decode(chunk.getBytes(), this::take);
-        long unfinished = frameBytes + requireNonNull(fragments).size();
-        CompletableFuture<Void> room = requireNonNull(account).hold(unfinished);
+        byte[] bytes = chunk.getBytes();
+        link.deliver(() -> frames.feed(bytes, 0, bytes.length));
+        CompletableFuture<Void> room = requireNonNull(account).hold(frames.unfinishedBytes());
         if (room != null) {
           link.pauseUntil(room, requireNonNull(socket), link::heard);
         }
       }
-    } catch (CorruptedWebSocketFrameException e) {
-      lose(
-          WebSocketCloseStatus.MESSAGE_TOO_BIG.equals(e.closeStatus())
-              ? link.faults()
-                  .limit("maxMessageBytes", link.scope().limits().maxMessageBytes(), "a message")
-              : link.faults()
-                  .error(
-                      ErrorCode.PROTOCOL_VIOLATION,
-                      "a WebSocket frame is malformed: " + link.faults().describe(e)));
     } catch (RuntimeException | OutOfMemoryError e) {
       lose(link.faults().unwrap(e));
-    }
-  }
-
-  private void take(WebSocketFrame frame) {
-    frameBytes = 0;
-    if (frame instanceof BinaryWebSocketFrame) {
-      lose(
-          link.faults()
-              .error(
-                  ErrorCode.PROTOCOL_VIOLATION,
-                  "the server sent a binary WebSocket frame; MCP messages are text"));
-    } else if (frame instanceof CloseWebSocketFrame close) {
-      lose(
-          link.lost(
-                  ("the WebSocket was closed with status "
-                          + close.statusCode()
-                          + " "
-                          + link.faults().excerpt(close.reasonText()))
-                      .strip())
-              .build());
-    } else if (frame instanceof PingWebSocketFrame) {
-      writeIfRoom(new PongWebSocketFrame(frame.content().retain()));
-    } else if (!over && !(frame instanceof PongWebSocketFrame)) {
-      byte[] piece = ByteBufUtil.getBytes(frame.content());
-      requireNonNull(fragments)
-          .add(piece, 0, piece.length, frame.isFinalFragment(), link.inbound());
     }
   }
 
@@ -217,7 +175,7 @@ public final class WebSocketTransport implements Transport, Transport.Heartbeat 
           Unpooled.wrappedBuffer(text, from, Math.min(FRAGMENT_BYTES, text.length - from));
       boolean last = text.length - from <= FRAGMENT_BYTES;
       frames.appendBuffer(
-          codec.encode(
+          encoder.encode(
               from == 0
                   ? new TextWebSocketFrame(last, 0, piece)
                   : new ContinuationWebSocketFrame(last, 0, piece)));
@@ -231,7 +189,7 @@ public final class WebSocketTransport implements Transport, Transport.Heartbeat 
    */
   private void writeIfRoom(WebSocketFrame frame) {
     if (socket != null && !socket.writeQueueFull()) {
-      socket.write(codec.encode(frame));
+      socket.write(encoder.encode(frame));
     } else {
       frame.release();
     }
@@ -242,6 +200,25 @@ public final class WebSocketTransport implements Transport, Transport.Heartbeat 
       over = true;
       queue.clear();
       link.inbound().listener().onLost(cause);
+    }
+  }
+
+  private final class ControlFrames implements WebSocketFramer.Control {
+    @Override
+    public void ping(byte[] payload) {
+      writeIfRoom(new PongWebSocketFrame(Unpooled.wrappedBuffer(payload)));
+    }
+
+    @Override
+    public void close(int status, String reason) {
+      lose(
+          link.lost(
+                  ("the WebSocket was closed with status "
+                          + status
+                          + " "
+                          + link.faults().excerpt(reason))
+                      .strip())
+              .build());
     }
   }
 }
