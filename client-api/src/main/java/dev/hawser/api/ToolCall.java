@@ -1,6 +1,7 @@
 package dev.hawser.api;
 
 import dev.hawser.api.internal.JsonValues;
+import dev.hawser.api.internal.LazyObject;
 import dev.hawser.api.model.Tool;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +28,8 @@ public final class ToolCall {
     this.server = server;
     this.name = name;
     this.definition = definition;
-    this.arguments = JsonValues.freezeObject(arguments);
+    this.arguments =
+        arguments instanceof LazyObject lazy ? lazy : JsonValues.freezeObject(arguments);
     this.options = options;
   }
 

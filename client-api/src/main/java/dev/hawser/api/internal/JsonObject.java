@@ -1,5 +1,7 @@
 package dev.hawser.api.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** An ordered, deeply immutable JSON object. Most are small, so members live in one flat array. */
@@ -45,6 +48,22 @@ public final class JsonObject extends AbstractMap<String, @Nullable Object> {
   public @Nullable Object get(@Nullable Object key) {
     int position = find(members, size, index, key);
     return position < 0 ? null : members[2 * position + 1];
+  }
+
+  /** Returns the name of a member by its position, which saves an entry for each. */
+  public String nameAt(int position) {
+    return (String) requireNonNull(members[2 * position]);
+  }
+
+  public @Nullable Object valueAt(int position) {
+    return members[2 * position + 1];
+  }
+
+  @Override
+  public void forEach(BiConsumer<? super String, ? super @Nullable Object> action) {
+    for (int position = 0; position < size; position++) {
+      action.accept(nameAt(position), valueAt(position));
+    }
   }
 
   /** Returns the member if it is a string. Like its siblings, it reads another type as absent. */
@@ -101,8 +120,8 @@ public final class JsonObject extends AbstractMap<String, @Nullable Object> {
             if (!hasNext()) {
               throw new NoSuchElementException();
             }
-            int slot = 2 * next++;
-            return new SimpleImmutableEntry<>((String) members[slot], members[slot + 1]);
+            int position = next++;
+            return new SimpleImmutableEntry<>(nameAt(position), valueAt(position));
           }
         };
       }

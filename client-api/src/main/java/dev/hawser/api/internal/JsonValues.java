@@ -31,6 +31,9 @@ public final class JsonValues {
     if (map instanceof JsonObject frozen) {
       return frozen;
     }
+    if (map instanceof LazyObject lazy) {
+      return lazy.parsed();
+    }
     JsonObject.Builder copy = new JsonObject.Builder();
     map.forEach((key, value) -> copy.put(String.valueOf(key), freeze(value)));
     return copy.build();
@@ -49,6 +52,21 @@ public final class JsonValues {
   }
 
   private static long weigh(@Nullable Object value, long most) {
+    // Classes come first, since a test for an interface is slow when it fails.
+    if (value instanceof String text) {
+      return OVERHEAD + text.length();
+    }
+    if (value == null || value instanceof Number || value instanceof Boolean) {
+      return OVERHEAD + digits(value);
+    }
+    if (value instanceof JsonObject object) {
+      long weight = 2 * OVERHEAD;
+      for (int member = 0; weight <= most && member < object.size(); member++) {
+        weight += OVERHEAD + object.nameAt(member).length();
+        weight += weigh(object.valueAt(member), most - weight);
+      }
+      return weight;
+    }
     if (value instanceof Map<?, ?> object) {
       long names = weigh(object.keySet(), most);
       return names + weigh(object.values(), most - names);
@@ -60,17 +78,14 @@ public final class JsonValues {
       }
       return weight;
     }
-    return OVERHEAD + characters(value);
+    return OVERHEAD;
   }
 
-  private static int characters(@Nullable Object scalar) {
+  private static int digits(@Nullable Object scalar) {
     if (scalar instanceof BigInteger integer) {
       return integer.bitLength() / 3;
     }
-    if (scalar instanceof BigDecimal decimal) {
-      return decimal.precision();
-    }
-    return scalar instanceof String text ? text.length() : 0;
+    return scalar instanceof BigDecimal decimal ? decimal.precision() : 0;
   }
 
   private static @Nullable Object freeze(@Nullable Object value) {

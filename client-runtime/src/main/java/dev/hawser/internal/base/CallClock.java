@@ -64,8 +64,7 @@ public final class CallClock {
     long soft = Math.min(ordinaryDeadline, idleDeadline);
     return soft == Long.MAX_VALUE
         ? hardDeadline
-        : Math.min(
-            hardDeadline, scope.pausable().toReal(soft - working.nanoTime(), working.isPaused()));
+        : Math.min(hardDeadline, scope.pausable().toReal(soft, working));
   }
 
   /** Returns when the call ends at the latest, whatever stands still. */

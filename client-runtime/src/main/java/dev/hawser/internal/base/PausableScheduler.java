@@ -38,6 +38,14 @@ public final class PausableScheduler implements Scheduler {
     return real.nanoTime() + stretch(nanosLeft, paused);
   }
 
+  /** Returns the same for a deadline on a stopwatch that runs on this scheduler's time. */
+  long toReal(long deadline, Stopwatch watch) {
+    boolean paused = watch.isPaused();
+    return paused || time.isPaused()
+        ? toReal(deadline - watch.nanoTime(), paused)
+        : deadline + watch.lost() + time.lost();
+  }
+
   private long stretch(long nanosLeft, boolean paused) {
     return paused || time.isPaused() ? Math.max(nanosLeft, RECHECK.toNanos()) : nanosLeft;
   }

@@ -9,6 +9,7 @@ import dev.hawser.api.McpException;
 import dev.hawser.api.ToolCall;
 import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.internal.JsonObject;
+import dev.hawser.api.internal.LazyObject;
 import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.internal.base.CallbackThreads;
@@ -139,7 +140,7 @@ public final class InterceptorChain {
                   scope.config().name(),
                   tool,
                   null,
-                  spec.params().decode().object("arguments"),
+                  new LazyObject(() -> spec.params().decode().object("arguments")),
                   approved
                       ? spec.options().toBuilder().attribute(Caller.APPROVED, true).build()
                       : spec.options())

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.networknt.schema.ExecutionConfig;
 import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.OutputFormat;
@@ -54,7 +55,7 @@ public final class BoundedSchema {
 
   private static final long MOST_TRIVIAL_WEIGHT = 4096;
 
-  private static final ThreadLocal<Evaluation> CURRENT = new ThreadLocal<>();
+  private static final ThreadLocal<@Nullable Evaluation> CURRENT = new ThreadLocal<>();
 
   /** The schema is broken, refers to another document, or is too much work. */
   public static final class Unusable extends Exception {
@@ -66,6 +67,8 @@ public final class BoundedSchema {
   }
 
   private final Schema schema;
+  private final ExecutionConfig findingFirst;
+  private final ExecutionConfig findingAll;
   private final int maxItems;
 
   /** Its weight, if each of its parts is applied at most once to each part of a value. */
@@ -98,6 +101,14 @@ public final class BoundedSchema {
                                         loader.allow(
                                             iri -> META_SCHEMA.matcher(iri.toString()).matches())))
                     .getSchema(text, InputFormat.JSON));
+    findingFirst = configOf(schema, true);
+    findingAll = configOf(schema, false);
+  }
+
+  private static ExecutionConfig configOf(Schema schema, boolean failFast) {
+    ExecutionContext usual = schema.createExecutionContext();
+    usual.executionConfig(config -> config.failFast(failFast));
+    return usual.getExecutionConfig();
   }
 
   /** Returns whether checking a value costs about as much as handing it to another thread. */
@@ -113,30 +124,31 @@ public final class BoundedSchema {
    */
   public @Nullable String mismatch(@Nullable Object value, BooleanSupplier unwanted)
       throws Unusable {
-    return mismatches(value, unwanted, true).stream().findFirst().orElse(null);
+    List<String> found = mismatches(value, unwanted, true);
+    return found.isEmpty() ? null : found.get(0);
   }
 
   /** Returns the ways in which it does not match, each after the pointer to its place. */
   public List<String> mismatches(
       @Nullable Object value, BooleanSupplier unwanted, boolean firstOnly) throws Unusable {
     String text = guarded(() -> toText(value, maxItems));
-    Evaluation evaluation = new Evaluation(schema.createExecutionContext(), unwanted);
+    Evaluation evaluation =
+        new Evaluation(firstOnly ? findingFirst : findingAll, !isTrivialFor(value), unwanted);
     CURRENT.set(evaluation);
     try {
-      return guarded(
+      List<?> errors =
+          guarded(
               () ->
                   schema.validate(
                       evaluation,
                       text,
                       InputFormat.JSON,
                       OutputFormat.DEFAULT,
-                      (ExecutionContext context) ->
-                          context.executionConfig(config -> config.failFast(firstOnly))))
-          .stream()
-          .map(Object::toString)
-          .toList();
+                      (ExecutionContext context) -> {}));
+      return errors.isEmpty() ? List.of() : errors.stream().map(Object::toString).toList();
     } finally {
-      CURRENT.remove();
+      // Far cheaper than remove(), and it holds as little.
+      CURRENT.set(null);
     }
   }
 
@@ -160,13 +172,13 @@ public final class BoundedSchema {
   }
 
   private static void requireCheap(@Nullable Object value, int maxItems) {
-    if (value instanceof Map<?, ?> members) {
-      members.values().forEach(member -> requireCheap(member, maxItems));
+    if (value instanceof BigDecimal decimal) {
+      require(Math.abs((long) decimal.scale()) <= MAX_EXPONENT, "a number's exponent is too large");
+    } else if (value instanceof Map<?, ?> members) {
+      members.forEach((name, member) -> requireCheap(member, maxItems));
     } else if (value instanceof List<?> items) {
       require(items.size() <= maxItems, "an array is too long");
       items.forEach(item -> requireCheap(item, maxItems));
-    } else if (value instanceof BigDecimal decimal) {
-      require(Math.abs((long) decimal.scale()) <= MAX_EXPONENT, "a number's exponent is too large");
     }
   }
 
@@ -185,12 +197,17 @@ public final class BoundedSchema {
    * The library extends the evaluation path for every keyword, which is where the work is counted.
    */
   private static final class Evaluation extends ExecutionContext {
-    private final long deadline = System.nanoTime() + MAX_TIME.toNanos();
+    private final long deadline;
+
+    /** Trivial work is bounded by its size, and reading the clock would be much of it. */
+    private final boolean timed;
 
     private final BooleanSupplier unwanted;
 
-    Evaluation(ExecutionContext usual, BooleanSupplier unwanted) {
-      super(usual.getExecutionConfig());
+    Evaluation(ExecutionConfig config, boolean timed, BooleanSupplier unwanted) {
+      super(config);
+      this.timed = timed;
+      deadline = timed ? System.nanoTime() + MAX_TIME.toNanos() : 0;
       this.unwanted = unwanted;
     }
 
@@ -204,7 +221,7 @@ public final class BoundedSchema {
       require(!unwanted.getAsBoolean(), "it is no longer wanted");
       require(getEvaluationSchema().size() <= MAX_DEPTH, "it nests too deeply");
       require(
-          getErrors().size() <= MAX_OPEN_ERRORS && System.nanoTime() - deadline < 0,
+          getErrors().size() <= MAX_OPEN_ERRORS && (!timed || System.nanoTime() - deadline < 0),
           "it is too much work");
     }
   }

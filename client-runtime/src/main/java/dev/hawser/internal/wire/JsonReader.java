@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.hawser.api.internal.JsonObject;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,6 +36,8 @@ public final class JsonReader implements Closeable {
   private static final JsonFactory FILE_PARSERS =
       PARSERS.rebuild().enable(JsonFactory.Feature.CHARSET_DETECTION).build();
 
+  private static final int LONG_TEXT = 16 << 10;
+
   /** Says which limit a text has crossed. */
   static final class OverLimit extends IOException {
     private static final long serialVersionUID = 1;
@@ -50,15 +53,17 @@ public final class JsonReader implements Closeable {
   }
 
   private final JsonParser parser;
+  private final boolean large;
   private final int maxDepth;
   private final int maxValues;
   private int values;
 
   JsonReader(byte[] bytes, int offset, int length, int maxDepth, int maxValues) throws IOException {
-    this(parserOf(bytes, offset, length), maxDepth, maxValues);
+    this(parserOf(bytes, offset, length), length, maxDepth, maxValues);
   }
 
-  private JsonReader(JsonParser parser, int maxDepth, int maxValues) {
+  private JsonReader(JsonParser parser, int length, int maxDepth, int maxValues) {
+    large = length >= LONG_TEXT;
     this.parser = parser;
     this.maxDepth = maxDepth;
     this.maxValues = maxValues;
@@ -96,6 +101,7 @@ public final class JsonReader implements Closeable {
     try (JsonReader reader =
         new JsonReader(
             isFile ? FILE_PARSERS.createParser(json) : parserOf(json, 0, json.length),
+            json.length,
             1000,
             Integer.MAX_VALUE)) {
       Object value = reader.value(reader.next(), 0);
@@ -146,7 +152,8 @@ public final class JsonReader implements Closeable {
     return switch (token) {
       case START_OBJECT -> object(depth + 1);
       case START_ARRAY -> array(depth + 1);
-      case VALUE_STRING -> parser.getText();
+      case VALUE_STRING ->
+          large && parser.getTextLength() >= LONG_TEXT ? longText() : parser.getText();
       case VALUE_NUMBER_INT -> parser.getNumberValue();
       case VALUE_NUMBER_FLOAT -> decimal();
       case VALUE_TRUE -> true;
@@ -182,6 +189,28 @@ public final class JsonReader implements Closeable {
       elements.add(value(token, depth));
     }
     return elements.stream().toList();
+  }
+
+  /**
+   * A string for each of the parser's segments is made in bulk, where {@code getText} would copy by
+   * the character.
+   */
+  private String longText() throws IOException {
+    List<String> pieces = new ArrayList<>();
+    parser.getText(
+        new Writer() {
+          @Override
+          public void write(char[] segment, int offset, int length) {
+            pieces.add(new String(segment, offset, length));
+          }
+
+          @Override
+          public void flush() {}
+
+          @Override
+          public void close() {}
+        });
+    return String.join("", pieces);
   }
 
   private BigDecimal decimal() throws IOException {

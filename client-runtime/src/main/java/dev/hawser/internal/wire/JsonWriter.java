@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.core.util.Separators;
+import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.model.JsonView;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -78,6 +79,17 @@ public final class JsonWriter {
       json.writeNull();
     } else if (value instanceof String text) {
       json.writeString(text);
+    } else if (value instanceof Boolean flag) {
+      json.writeBoolean(flag);
+    } else if (value instanceof Number number) {
+      writeNumber(json, number);
+    } else if (value instanceof JsonObject object) {
+      json.writeStartObject();
+      for (int member = 0; member < object.size(); member++) {
+        json.writeFieldName(object.nameAt(member));
+        write(json, object.valueAt(member));
+      }
+      json.writeEndObject();
     } else if (value instanceof Map<?, ?> object) {
       json.writeStartObject();
       for (Map.Entry<?, ?> member : object.entrySet()) {
@@ -91,10 +103,6 @@ public final class JsonWriter {
         write(json, element);
       }
       json.writeEndArray();
-    } else if (value instanceof Boolean flag) {
-      json.writeBoolean(flag);
-    } else if (value instanceof Number number) {
-      writeNumber(json, number);
     } else if (value instanceof JsonView view) {
       write(json, view.asMap());
     } else {

@@ -84,9 +84,15 @@ public final class Params {
     if (meta.isEmpty()) {
       return EMPTY_OBJECT;
     }
-    Map<?, ?> allowed = new LinkedHashMap<>(meta);
-    allowed.keySet().removeIf(key -> RESERVED.contains(String.valueOf(key)));
-    return JsonWriter.write(allowed);
+    JsonObject.Builder allowed = new JsonObject.Builder();
+    meta.forEach(
+        (key, value) -> {
+          String name = String.valueOf(key);
+          if (!RESERVED.contains(name)) {
+            allowed.put(name, value);
+          }
+        });
+    return JsonWriter.write(allowed.build());
   }
 
   /** Returns a copy with more members. */

@@ -148,4 +148,12 @@ class MessageCodecTest {
     byte[] bytes = frame.replace('\'', '"').getBytes(UTF_8);
     return decoder.decode(bytes, 0, bytes.length);
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"plain\n", "é\"\\", "a😀", "中\0"})
+  void aLongTextComesWholeAcrossTheParsersSegments(String unit) {
+    List<String> texts = List.of(unit.repeat(100_000), "", unit, "x" + unit.repeat(9_000));
+
+    assertThat(JsonReader.parse(JsonWriter.write(texts))).isEqualTo(texts);
+  }
 }
