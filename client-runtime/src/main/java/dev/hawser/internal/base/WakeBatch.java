@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WakeBatch {
   /** With more, a second core would stand idle for too long. */
-  static final int MAX_TASKS = 16;
+  static final int MAX_TASKS = 32;
 
   private static final ThreadLocal<@Nullable WakeBatch> CURRENT = new ThreadLocal<>();
 

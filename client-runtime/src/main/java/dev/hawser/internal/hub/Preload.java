@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.slf4j.LoggerFactory;
 
 /**
  * Loads, on another thread, what the first connection will need a moment later. In a new JVM that
@@ -27,7 +26,7 @@ final class Preload implements Runnable {
   @Override
   public void run() {
     Digest.of(List.of("sample"));
-    LoggerFactory.getILoggerFactory();
+
     JsonReader.parse(JsonWriter.write(Map.of("sample", List.of("text", 1))));
   }
 }
