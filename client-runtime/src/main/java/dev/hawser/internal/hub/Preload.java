@@ -9,8 +9,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Loads, on another thread, what the first connection will need a moment later. In a new JVM that
- * is a third of the time to the first result.
+ * Loads, on another thread, what the first connection will need a moment later. That shortens a new
+ * JVM's time to the first result.
  */
 final class Preload implements Runnable {
   private static final AtomicBoolean STARTED = new AtomicBoolean();
@@ -26,7 +26,6 @@ final class Preload implements Runnable {
   @Override
   public void run() {
     Digest.of(List.of("sample"));
-
     JsonReader.parse(JsonWriter.write(Map.of("sample", List.of("text", 1))));
   }
 }
