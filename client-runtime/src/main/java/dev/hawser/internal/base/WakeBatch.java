@@ -41,6 +41,16 @@ public final class WakeBatch {
     };
   }
 
+  /**
+   * Wakes what this thread's batch owes, if it has one. For code that might block within a step.
+   */
+  public static void beforeBlocking() {
+    WakeBatch batch = CURRENT.get();
+    if (batch != null) {
+      batch.wake();
+    }
+  }
+
   /** Runs a step of reading, which must not wait for a task that it submits. */
   public void run(Runnable step) {
     WakeBatch outer = CURRENT.get();
@@ -74,10 +84,14 @@ public final class WakeBatch {
   }
 
   private void flush() {
+    flushDue = false;
+    wake();
+  }
+
+  private void wake() {
     ThreadPool pool = owed;
     owed = null;
     tasks = 0;
-    flushDue = false;
     if (pool != null) {
       pool.signal();
     }

@@ -132,8 +132,9 @@ public final class BoundedSchema {
   public List<String> mismatches(
       @Nullable Object value, BooleanSupplier unwanted, boolean firstOnly) throws Unusable {
     String text = guarded(() -> toText(value, maxItems));
+    // By its text, since the weight of a bean is not known.
     Evaluation evaluation =
-        new Evaluation(firstOnly ? findingFirst : findingAll, !isTrivialFor(value), unwanted);
+        new Evaluation(firstOnly ? findingFirst : findingAll, !isTrivialFor(text), unwanted);
     CURRENT.set(evaluation);
     try {
       List<?> errors =

@@ -1,6 +1,7 @@
 package dev.hawser.internal.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -30,5 +31,23 @@ class BoundedSchemaTest {
             Map.of("enum", Collections.nCopies(5000, 1)))) {
       assertThat(new BoundedSchema(schema).isTrivialFor("a")).as("%s", schema.keySet()).isFalse();
     }
+  }
+
+  public record Batch(List<Integer> items) {}
+
+  @Test
+  void aLargeBeanUnderAPlainSchemaIsStillGivenUp() throws BoundedSchema.Unusable {
+    BoundedSchema schema =
+        new BoundedSchema(
+            Map.of(
+                "properties",
+                Map.of(
+                    "items",
+                    Map.of(
+                        "items",
+                        Map.of("allOf", Collections.nCopies(700, Map.of("minimum", 0)))))));
+    Batch batch = new Batch(Collections.nCopies(2_000_000, 1));
+
+    assertThatThrownBy(() -> schema.mismatch(batch, () -> false)).hasMessage("it is too much work");
   }
 }

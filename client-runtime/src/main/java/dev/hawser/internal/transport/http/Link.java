@@ -99,6 +99,7 @@ public final class Link {
 
   /** Runs a step that delivers messages, on the event loop. Its callbacks start together. */
   public void deliver(Runnable step) {
+    checkEventLoop();
     batch.run(step);
   }
 

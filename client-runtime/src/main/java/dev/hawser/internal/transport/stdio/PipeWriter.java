@@ -1,6 +1,7 @@
 package dev.hawser.internal.transport.stdio;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.hawser.internal.base.WakeBatch;
 import dev.hawser.internal.transport.Outbound;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -117,6 +118,8 @@ final class PipeWriter {
   }
 
   private void writeInline(Outbound message) {
+    // A child that answers without reading can hold this thread, which may be its own reader.
+    WakeBatch.beforeBlocking();
     writingInline = message;
     try {
       write(message);
