@@ -7,13 +7,16 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.hawser.internal.protocol.Session;
+import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -92,10 +95,24 @@ final class BareDriver implements Driver {
       if (token == JsonToken.FIELD_NAME && parser.currentName().equals("id")) {
         id = parser.nextLongValue(0);
       } else if (token == JsonToken.FIELD_NAME && parser.currentName().equals("text")) {
-        text = parser.nextTextValue();
+        parser.nextToken();
+        text = textOf(parser);
       }
     } while (!parser.getParsingContext().inRoot());
     return new Reply(id, text);
+  }
+
+  /** For a long text, joining the parser's segments is faster than its own copy. */
+  private static String textOf(JsonParser parser) throws IOException {
+    List<String> pieces = new ArrayList<>();
+    parser.getText(
+        new StringWriter(0) {
+          @Override
+          public void write(char[] segment, int offset, int length) {
+            pieces.add(new String(segment, offset, length));
+          }
+        });
+    return pieces.size() == 1 ? pieces.get(0) : String.join("", pieces);
   }
 
   /** One thread reads. What its callbacks write is flushed only before it reads again. */
@@ -148,13 +165,29 @@ final class BareDriver implements Driver {
     private void readReplies() {
       InputStream in =
           new FilterInputStream(process.getInputStream()) {
+            private int last;
+
             @Override
             public int read(byte[] into, int offset, int length) throws IOException {
               process.getOutputStream().flush();
-              return super.read(into, offset, length);
+              last = super.read(into, offset, last < 1024 ? buffered() : length);
+              return last;
+            }
+
+            /** Asking for no more than one read has brought saves two system calls. */
+            private int buffered() throws IOException {
+              mark(8192);
+              long count = skip(8192);
+              reset();
+              return (int) Math.max(1, count);
+            }
+
+            @Override
+            public int available() {
+              return 0;
             }
           };
-      try (JsonParser parser = JSON.createParser(in)) {
+      try (JsonParser parser = JSON.createParser(new BufferedInputStream(in, 64 << 10))) {
         while (true) {
           Reply reply = read(parser);
           requireNonNull(waiting.remove(reply.id())).complete(reply.text());
