@@ -132,7 +132,7 @@ record RemoteEntry(
     given
         .text("password")
         .ifPresent(password -> tls.password(values.text("tls.password", password).toCharArray()));
-    given.text("serverName").ifPresent(tls::serverName);
+    given.text("serverName").ifPresent(text -> tls.serverName(values.text("tls.serverName", text)));
     given.flag("allowReadableKey").ifPresent(tls::allowReadableKey);
     given.warnOfTheRest(Set.of());
     return Optional.of(tls.build());

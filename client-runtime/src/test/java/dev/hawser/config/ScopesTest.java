@@ -155,6 +155,17 @@ class ScopesTest extends ClientFixture {
   }
 
   @Test
+  void theTlsServerNameMayBeAVariable() throws IOException {
+    project.environment.put("NAME", "localhost");
+    project.write(
+        project.managed.toString(),
+        "{'mcpServers':{'a':{'url':'https://127.0.0.1:9/','tls':{'serverName':'${NAME}'}}}}");
+
+    assertThat(Project.only(project.files().build().load()).tls().orElseThrow().serverName())
+        .contains("localhost");
+  }
+
+  @Test
   void reloadingTouchesOnlyWhatChanged() throws IOException {
     URI url = own(TestServer.builder().start()).httpUrl();
     String entry = "{'url':'" + url + "'}";
