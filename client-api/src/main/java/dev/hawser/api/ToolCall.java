@@ -2,6 +2,7 @@ package dev.hawser.api;
 
 import dev.hawser.api.internal.JsonValues;
 import dev.hawser.api.internal.LazyObject;
+import dev.hawser.api.internal.ToolCallAccess;
 import dev.hawser.api.model.Tool;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A tool call on its way through the interceptors. Immutable. */
 public final class ToolCall {
+  static {
+    ToolCallAccess.provide(ToolCall::withDefinition);
+  }
+
   private final String server;
   private final String name;
   private final Supplier<Optional<Tool>> definition;
@@ -96,8 +101,7 @@ public final class ToolCall {
     return new ToolCall(server, name, definition, arguments, options, value);
   }
 
-  /** Returns a copy whose {@link #definition()} asks the given source each time. */
-  public ToolCall withDefinition(Supplier<Optional<Tool>> source) {
+  private ToolCall withDefinition(Supplier<Optional<Tool>> source) {
     return new ToolCall(server, name, source, arguments, options, user);
   }
 

@@ -409,7 +409,10 @@ public final class OAuth implements Credentials {
       return this;
     }
 
-    /** Gets tokens for a workload's own JWT, and nobody signs in. Set the {@link #issuer} too. */
+    /**
+     * Gets tokens for a workload's own JWT, and nobody signs in. Set the {@link #issuer} too, or
+     * the server chooses who is sent that JWT.
+     */
     public Builder workloadIdentity(TokenSource value) {
       workloadTokens = value;
       return this;

@@ -10,6 +10,7 @@ import dev.hawser.api.ToolCall;
 import dev.hawser.api.ToolInterceptor;
 import dev.hawser.api.internal.JsonObject;
 import dev.hawser.api.internal.LazyObject;
+import dev.hawser.api.internal.ToolCallAccess;
 import dev.hawser.api.model.Tool;
 import dev.hawser.api.model.ToolResult;
 import dev.hawser.internal.base.CallbackThreads;
@@ -136,15 +137,16 @@ public final class InterceptorChain {
       shown = definition();
 
       ToolCall first =
-          ToolCall.of(
+          ToolCallAccess.withDefinition(
+              ToolCall.of(
                   scope.config().name(),
                   tool,
                   null,
                   new LazyObject(() -> spec.params().decode().object("arguments")),
                   approved
                       ? spec.options().toBuilder().attribute(Caller.APPROVED, true).build()
-                      : spec.options())
-              .withDefinition(this::readDefinition);
+                      : spec.options()),
+              this::readDefinition);
       return step(
               0,
               spec.user().map(first::withUser).orElse(first),
