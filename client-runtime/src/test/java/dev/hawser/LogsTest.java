@@ -81,8 +81,10 @@ class LogsTest {
       fails(ErrorCode.TIMEOUT, Delivery.UNKNOWN, () -> child.callTool("echo", Map.of(), brief));
       server.once("resources/read", Fault.crash());
       child.readResource("sample://notes");
+      // The fingerprint of a key needs the arguments parsed, and the parser refuses this.
+      CallOptions keyed = CallOptions.builder().once("huge").build();
       Map<String, Object> huge = Map.of("text", new BigInteger("9".repeat(1002)));
-      fails(ErrorCode.INTERNAL, Delivery.NOT_SENT, () -> child.callTool("echo", huge));
+      fails(ErrorCode.INTERNAL, Delivery.NOT_SENT, () -> child.callTool("echo", huge, keyed));
       client.add(ServerConfig.stdio("slow", "sh", "-c", "cat >/dev/null").build());
       client.tools(Duration.ZERO);
     }
