@@ -55,6 +55,9 @@ class ChecksTest extends ClientFixture {
                 assertThat(manual)
                     .contains(
                         "[`" + check.id() + "`](" + check.section() + ") | " + check.level()));
+    assertThat(manual.replace("`", ""))
+        .contains(
+            Conformance.checks().stream().map(check -> "| " + check.expectation() + " |").toList());
   }
 
   @ParameterizedTest

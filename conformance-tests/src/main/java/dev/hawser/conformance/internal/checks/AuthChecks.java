@@ -77,7 +77,7 @@ final class AuthChecks {
       section =
           "basic/authorization/authorization-server-discovery#protected-resource-metadata-discovery-requirements",
       expects =
-          "A protected server has resource metadata, where its challenge points or at the well-known URL.",
+          "A protected server publishes resource metadata, either at the URL in its challenge or at the well-known URL.",
       mend =
           "Publish the metadata of RFC 9728. Without it, only a client that is given a token can connect.")
   static void authResourceMetadata(Probe probe) {
@@ -91,7 +91,7 @@ final class AuthChecks {
       needsNoSession = true,
       section = "basic/authorization/authorization-server-discovery#authorization-server-location",
       expects =
-          "The resource metadata names this server as its resource, and at least one authorization server.",
+          "The resource metadata names this server as its resource, and lists at least one authorization server.",
       mend = "Set resource to the server's own URL, and list its issuer in authorization_servers.")
   static void authResource(Probe probe) {
     Shape metadata = metadata(probe, false);
@@ -123,7 +123,7 @@ final class AuthChecks {
       section =
           "basic/authorization/authorization-server-discovery#authorization-server-metadata-discovery",
       expects =
-          "Its authorization server has metadata that names that same issuer, and a token endpoint.",
+          "The authorization server's metadata has a token endpoint, and names that authorization server as its issuer.",
       mend =
           "Publish the metadata of RFC 8414 or OpenID Connect, and list the issuer exactly as that names it.")
   static void authIssuerMetadata(Probe probe) {
@@ -138,7 +138,7 @@ final class AuthChecks {
       over = {TransportKind.HTTP, TransportKind.SSE},
       needsNoSession = true,
       section = "basic/authorization/security-considerations#authorization-code-protection",
-      expects = "Its authorization server lists S256 in code_challenge_methods_supported.",
+      expects = "The authorization server lists S256 in code_challenge_methods_supported.",
       mend = "Support PKCE and say so: clients refuse to sign in otherwise.")
   static void authPkce(Probe probe) {
     Shape metadata = issuerMetadata(probe, false);

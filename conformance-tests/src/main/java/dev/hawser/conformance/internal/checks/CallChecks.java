@@ -35,7 +35,7 @@ final class CallChecks {
       id = "calls.succeed",
       section = "server/tools#calling-tools",
       expects =
-          "Each tool that was named is listed, and its call succeeds, or fails if that is expected.",
+          "Each tool that you ask the suite to call is listed. A --call succeeds, and a --failing-call fails.",
       mend =
           "Mend the tool, or the name and the arguments. Name a call that is meant to fail with --failing-call.")
   static void callsSucceed(Probe probe) {
@@ -91,7 +91,8 @@ final class CallChecks {
   @Rule(
       id = "calls.result",
       section = "server/tools#tool-result",
-      expects = "A tool's result has content, and each block has the members of its type.",
+      expects =
+          "A tool's result has content, and each block has the members that its type requires.",
       mend = "Return {\"content\":[{\"type\":\"text\",\"text\":...}]}, with binary data in Base64.")
   static void callsResult(Probe probe) {
     for (Shape result : results(probe)) {

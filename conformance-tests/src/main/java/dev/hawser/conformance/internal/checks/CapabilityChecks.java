@@ -53,7 +53,7 @@ final class CapabilityChecks {
       level = Level.SHOULD,
       revisions = Span.HANDSHAKE,
       section = "server/utilities/logging#setting-log-level",
-      expects = "A server that declares logging takes logging/setLevel.",
+      expects = "A server that declares logging accepts logging/setLevel.",
       mend = "Handle logging/setLevel, or do not declare logging.")
   static void capabilitiesSetLevel(Probe probe) {
     probe.require("logging");

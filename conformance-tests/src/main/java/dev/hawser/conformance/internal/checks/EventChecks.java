@@ -86,7 +86,7 @@ final class EventChecks {
       revisions = Span.STATELESS,
       section = PAGE + "event-delivery",
       expects =
-          "An events/stream is confirmed first, with its heartbeatMs, and each notification has that request's id.",
+          "The server first confirms an events/stream request, with a heartbeatMs. Each notification has that request's id as its subscriptionId.",
       mend =
           "Send notifications/events/active at once, and copy the id into each _meta as the subscriptionId.")
   static void eventsStream(Probe probe) {

@@ -19,7 +19,7 @@ final class GreetingChecks {
       id = "lifecycle.opens",
       needsNoSession = true,
       section = "basic/versioning",
-      expects = "It answers initialize or server/discover with a result.",
+      expects = "The server answers initialize or server/discover with a result.",
       mend = "Answer the first request. If the server wants credentials, give them to the suite.")
   static void lifecycleOpens(Probe probe) {
     if (probe.whyNoSession().isPresent()) {
@@ -53,7 +53,7 @@ final class GreetingChecks {
       revisions = Span.STATELESS,
       section = "server/discover#response",
       expects =
-          "The result of server/discover has the capabilities, and supportedVersions with the revision that it was asked in.",
+          "The result of server/discover has capabilities, and its supportedVersions includes the revision of the request.",
       mend = "Return both members, and list every revision that the server speaks.")
   static void lifecycleDiscoverResult(Probe probe) {
     Shape result =
@@ -92,7 +92,7 @@ final class GreetingChecks {
       id = "lifecycle.ping",
       revisions = Span.HANDSHAKE,
       section = "basic/utilities/ping#behavior-requirements",
-      expects = "It answers ping with an empty result.",
+      expects = "The server answers ping with an empty result.",
       mend = "Answer ping with {}.")
   static void lifecyclePing(Probe probe) {
     Reply reply = probe.ask("ping", Map.of());

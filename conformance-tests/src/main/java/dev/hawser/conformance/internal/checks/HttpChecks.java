@@ -119,7 +119,7 @@ final class HttpChecks {
       revisions = Span.STATELESS,
       over = TransportKind.HTTP,
       section = "basic/transports/streamable-http#earlier-streamable-http-revisions",
-      expects = "A server with no handshake answers GET and DELETE with 405.",
+      expects = "A server that speaks only stateless revisions answers GET and DELETE with 405.",
       mend = "Answer every method but POST with 405.")
   static void httpOnlyPost(Probe probe) {
     probe.unspokenEra();
@@ -138,7 +138,8 @@ final class HttpChecks {
       revisions = Span.STATELESS,
       over = TransportKind.HTTP,
       section = "basic/transports/streamable-http#earlier-streamable-http-revisions",
-      expects = "A server with no handshake ignores Mcp-Session-Id, and sends none.",
+      expects =
+          "A server that speaks only stateless revisions ignores Mcp-Session-Id, and never sends it.",
       mend = "Neither check nor echo that header.")
   static void httpNoSession(Probe probe) {
     probe.unspokenEra();

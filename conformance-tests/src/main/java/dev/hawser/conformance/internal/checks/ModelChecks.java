@@ -40,7 +40,7 @@ final class ModelChecks {
       level = Level.ADVICE,
       section = "server/tools#tool",
       expects =
-          "No input schema has what OpenAI or Anthropic refuses: a union, enum or not at its root, an array without items, or a parameter with an unusual name.",
+          "No input schema uses anything that OpenAI or Anthropic rejects: a union, enum or not at its root, an array without items, or a parameter with an unusual name.",
       mend =
           "Make the root a plain object, give each array its items, and name parameters with up to 64 letters, digits, _, . or -.")
   static void modelAcceptedSchemas(Probe probe) {
@@ -95,7 +95,7 @@ final class ModelChecks {
       level = Level.ADVICE,
       section = "server/tools#security-considerations",
       expects =
-          "No description, title or instructions hold a control character, or one that a reader cannot see.",
+          "Descriptions, titles and instructions contain no control characters or invisible characters.",
       mend = "Remove it: a model reads what the person who approves the server does not see.")
   static void modelHiddenCharacters(Probe probe) {
     Shape greeting = probe.greeting().result();
@@ -115,7 +115,7 @@ final class ModelChecks {
       level = Level.ADVICE,
       section = "server/tools#listing-tools",
       expects =
-          "It lists at most 128 tools, whose names, descriptions and input schemas take at most 40,000 characters.",
+          "The server lists at most 128 tools, whose names, descriptions and input schemas take at most 40,000 characters.",
       mend =
           "Shorten the largest, merge tools, or let users choose a set: every prompt carries the list.")
   static void modelListSize(Probe probe) {

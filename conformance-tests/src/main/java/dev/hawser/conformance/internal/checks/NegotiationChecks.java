@@ -24,7 +24,7 @@ final class NegotiationChecks {
       id = "negotiation.same-version",
       revisions = Span.HANDSHAKE,
       section = "basic/lifecycle#version-negotiation",
-      expects = "When it is offered a revision that it supports, it answers with that one.",
+      expects = "When the server is offered a revision that it supports, it answers with that one.",
       mend = "Echo the client's protocolVersion if the server supports it.")
   static void negotiationSameVersion(Probe probe) {
     Shape result = another(probe).initialize(probe.revision().id()).result();
@@ -38,7 +38,7 @@ final class NegotiationChecks {
       id = "negotiation.other-version",
       revisions = Span.HANDSHAKE,
       section = "basic/lifecycle#version-negotiation",
-      expects = "When it is offered an unknown revision, it names one that it supports.",
+      expects = "When the server is offered an unknown revision, it names one that it supports.",
       mend =
           "Answer with the newest revision that the server supports, and do not echo an unknown one.")
   static void negotiationOtherVersion(Probe probe) {
@@ -60,7 +60,7 @@ final class NegotiationChecks {
       revisions = Span.STATELESS,
       section = "basic/versioning#protocol-version-negotiation",
       expects =
-          "A request in an unknown revision gets error -32022 with the supported ones, and over HTTP status 400.",
+          "A request in an unknown revision gets error -32022, which lists the supported revisions. Over HTTP, the status is 400.",
       mend = "Check the revision in _meta, and list the server's in data.supported.")
   static void negotiationUnsupportedVersion(Probe probe) {
     expectUnsupported(probe, probe.unopened(probe.plan.target()));
@@ -71,7 +71,7 @@ final class NegotiationChecks {
       revisions = Span.STATELESS,
       section = "basic#statelessness",
       expects =
-          "The revision of each request is checked, and not only that of the first on a connection.",
+          "The server checks the revision of every request, not only the first on a connection.",
       mend = "Check _meta on every request, and remember no revision for a connection.")
   static void negotiationEveryRequest(Probe probe) {
     Conversation conversation = probe.shared();
@@ -85,7 +85,7 @@ final class NegotiationChecks {
       revisions = Span.HANDSHAKE,
       over = {TransportKind.HTTP, TransportKind.SSE, TransportKind.WEBSOCKET},
       section = "basic/transports#streamable-http",
-      expects = "It serves more than one client.",
+      expects = "The server serves more than one client.",
       mend = "Make a transport and a session for each initialize.")
   static void negotiationAnotherClient(Probe probe) {
     secondSession(probe, true);
@@ -148,7 +148,7 @@ final class NegotiationChecks {
       revisions = Span.STATELESS,
       section = "basic#_meta",
       expects =
-          "A request without the client's capabilities gets error -32602, and over HTTP status 400.",
+          "A request without the client's capabilities gets error -32602. Over HTTP, the status is 400.",
       mend = "Check _meta on every request, and keep nothing from an earlier one.")
   static void negotiationRequiredMeta(Probe probe) {
     Conversation conversation = probe.shared();
@@ -169,7 +169,8 @@ final class NegotiationChecks {
       id = "negotiation.no-prior-request",
       revisions = Span.STATELESS,
       section = "basic#statelessness",
-      expects = "A list is answered on a new connection, with no request before it.",
+      expects =
+          "The server answers a list request even if it is the first request on a new connection.",
       mend = "Do not wait for server/discover: a client need not send it.")
   static void negotiationNoPriorRequest(Probe probe) {
     Listing.Kind kind = Verdict.some(Listing.all(probe).stream(), "it has no list").get(0).kind();
@@ -181,7 +182,8 @@ final class NegotiationChecks {
       level = Level.SHOULD,
       revisions = Span.STATELESS,
       section = "basic/versioning#backward-compatibility-with-initialization-based-versions",
-      expects = "A server with no handshake names its revisions when it refuses initialize.",
+      expects =
+          "A server that speaks only stateless revisions names them in its error when it refuses initialize.",
       mend =
           "Put the supported revisions in the error, so that an older client can say what is wrong.")
   static void negotiationNamesVersions(Probe probe) {
@@ -197,7 +199,7 @@ final class NegotiationChecks {
       revisions = Span.HANDSHAKE,
       section = "basic/lifecycle#initialization",
       expects =
-          "A server with only a handshake refuses server/discover, and does not ignore it, exit or answer with a 5xx.",
+          "A server that speaks only handshake revisions refuses server/discover. It does not ignore the request, exit or answer with a 5xx status.",
       mend =
           "Answer an unknown method with an error even before initialize, or newer clients are slow to connect.")
   static void negotiationAnswersProbe(Probe probe) {

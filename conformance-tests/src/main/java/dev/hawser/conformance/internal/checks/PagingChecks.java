@@ -79,7 +79,7 @@ final class PagingChecks {
       id = "pagination.invalid-cursor",
       level = Level.SHOULD,
       section = "server/utilities/pagination#error-handling",
-      expects = "A cursor that it never gave gets error -32602.",
+      expects = "A request with a cursor that the server never issued gets error -32602.",
       mend = "Check the cursor, and answer with invalid params.")
   static void paginationInvalidCursor(Probe probe) {
     probe
@@ -91,7 +91,7 @@ final class PagingChecks {
       id = "caching.ttl",
       revisions = Span.STATELESS,
       section = "server/utilities/caching#cacheable-results",
-      expects = "Discovery, lists and reads have a ttlMs of 0 or more.",
+      expects = "The results of server/discover, lists and reads have a ttlMs of 0 or more.",
       mend = "Add ttlMs; 0 means that the result is not to be kept.")
   static void cachingTtl(Probe probe) {
     for (Shape result : cacheable(probe)) {
@@ -107,7 +107,8 @@ final class PagingChecks {
       id = "caching.scope",
       revisions = Span.STATELESS,
       section = "server/utilities/caching#cache-scope-field",
-      expects = "Discovery, lists and reads have a cacheScope of public or private.",
+      expects =
+          "The results of server/discover, lists and reads have a cacheScope of public or private.",
       mend = "Add cacheScope; use private for anything that depends on the caller.")
   static void cachingScope(Probe probe) {
     cacheable(probe)

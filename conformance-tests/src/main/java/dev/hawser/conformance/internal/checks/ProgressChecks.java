@@ -16,7 +16,7 @@ final class ProgressChecks {
   @Rule(
       id = "progress.token",
       section = "basic/patterns/progress#behavior-requirements",
-      expects = "Progress carries the token of a request, unchanged.",
+      expects = "Each progress notification carries a request's progressToken, unchanged.",
       mend = "Copy _meta.progressToken as it came, and send no progress without one.")
   static void progressToken(Probe probe) {
     Calls.made(probe, false);
@@ -30,7 +30,7 @@ final class ProgressChecks {
   @Rule(
       id = "progress.increases",
       section = "basic/patterns/progress#behavior-requirements",
-      expects = "Each progress is a number greater than the last.",
+      expects = "Each progress value is a number greater than the previous one.",
       mend = "Send progress only when its value has grown.")
   static void progressIncreases(Probe probe) {
     for (Calls.Made made : Calls.reporting(probe)) {
@@ -51,7 +51,7 @@ final class ProgressChecks {
   @Rule(
       id = "progress.stops",
       section = "basic/patterns/progress#implementation-notes",
-      expects = "No progress follows the reply.",
+      expects = "The server sends no progress notification for a request after replying to it.",
       mend = "Send the last progress before the reply, and stop any timer.")
   static void progressStops(Probe probe) {
     List<Calls.Made> reporting = Calls.reporting(probe);

@@ -29,7 +29,7 @@ final class PromptChecks {
       id = "prompts.shape",
       section = "server/prompts#prompt",
       expects =
-          "Each prompt and each of its arguments has a name, and their optional members have their types.",
+          "Each prompt and each of its arguments has a name, and their optional members have the correct types.",
       mend = "Add what is missing, and leave out a member that has no value.")
   static void promptsShape(Probe probe) {
     for (Shape prompt : prompts(probe)) {
@@ -98,7 +98,7 @@ final class PromptChecks {
       id = "prompts.missing-argument",
       level = Level.SHOULD,
       section = "server/prompts#error-handling",
-      expects = "A prompt without a required argument gets error -32602.",
+      expects = "A prompts/get that omits a required argument gets error -32602.",
       mend = "Check the arguments, and answer with invalid params.")
   static void promptsMissingArgument(Probe probe) {
     Shape prompt =

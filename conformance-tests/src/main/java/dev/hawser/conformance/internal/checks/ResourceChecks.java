@@ -28,7 +28,8 @@ final class ResourceChecks {
   @Rule(
       id = "resources.shape",
       section = "server/resources#resource",
-      expects = "Each resource has a uri and a name, and its optional members have their types.",
+      expects =
+          "Each resource has a uri and a name, and its optional members have the correct types.",
       mend = "Add what is missing, and leave out a member that has no value.")
   static void resourcesShape(Probe probe) {
     Listing.items(probe, Listing.Kind.RESOURCES)
@@ -41,7 +42,7 @@ final class ResourceChecks {
   @Rule(
       id = "resources.uri",
       section = "server/resources#custom-uri-schemes",
-      expects = "Each resource's uri is a URI by RFC 3986.",
+      expects = "Each resource's uri is valid under RFC 3986.",
       mend = "Give it a scheme, and percent-encode spaces and other special characters.")
   static void resourcesUri(Probe probe) {
     for (Shape resource :
@@ -73,7 +74,7 @@ final class ResourceChecks {
   @Rule(
       id = "resources.templates-shape",
       section = "server/resources#resource-templates",
-      expects = "Each template has a name, and a uriTemplate by RFC 6570.",
+      expects = "Each template has a name, and a uriTemplate that is valid under RFC 6570.",
       mend = "Add what is missing, and close every brace.")
   static void resourcesTemplatesShape(Probe probe) {
     for (Shape template : Listing.items(probe, Listing.Kind.TEMPLATES)) {
@@ -98,7 +99,8 @@ final class ResourceChecks {
   @Rule(
       id = "resources.contents",
       section = "server/resources#resource-contents",
-      expects = "A read gives contents, each with a uri and either text or a blob in Base64.",
+      expects =
+          "Reading a resource returns contents, each with a uri and either text or a blob in Base64.",
       mend = "Return {\"contents\":[{\"uri\":...,\"text\":...}]}.")
   static void resourcesContents(Probe probe) {
     Samples.complete(Samples.reads(probe, false), "read")

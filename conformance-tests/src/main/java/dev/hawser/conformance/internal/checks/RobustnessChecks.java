@@ -22,7 +22,7 @@ final class RobustnessChecks {
       id = "robustness.malformed",
       level = Level.ADVICE,
       section = "basic#error-codes",
-      expects = "It goes on answering after a message that is not JSON.",
+      expects = "The server keeps answering after it receives a message that is not JSON.",
       mend = "Catch the parse error, report it, and read on.")
   static void robustnessMalformed(Probe probe) {
     survive(probe, NOT_JSON, true);
@@ -47,7 +47,7 @@ final class RobustnessChecks {
       id = "robustness.invalid-request",
       level = Level.ADVICE,
       section = "basic#error-codes",
-      expects = "It goes on answering after JSON that is no request.",
+      expects = "The server keeps answering after it receives JSON that is not a valid request.",
       mend = "Check the shape of each message before using it.")
   static void robustnessInvalidRequest(Probe probe) {
     survive(probe, "null", true);
@@ -58,7 +58,7 @@ final class RobustnessChecks {
       id = "robustness.large-request",
       level = Level.ADVICE,
       section = "basic#messages",
-      expects = "It answers a request of 256 KiB, if only with an error.",
+      expects = "The server answers a request of 256 KiB. An error counts as an answer.",
       mend = "Join the chunks of a message before parsing it, and refuse what is too large aloud.")
   static void robustnessLargeRequest(Probe probe) {
     Conversation conversation = probe.shared();
@@ -72,7 +72,7 @@ final class RobustnessChecks {
       level = Level.SHOULD,
       over = TransportKind.STDIO,
       section = "basic/transports/stdio#shutdown",
-      expects = "It exits when its input ends.",
+      expects = "The server exits when its input ends.",
       mend =
           "Exit at the end of stdin, or the client has to kill it, and one that crashed leaves it running.")
   static void stdioExits(Probe probe) {

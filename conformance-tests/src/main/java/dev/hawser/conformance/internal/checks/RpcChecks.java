@@ -37,7 +37,7 @@ final class RpcChecks {
   @Rule(
       id = "jsonrpc.integer-id",
       section = "basic#responses",
-      expects = "An integer id comes back unchanged, also 0 and one past 32 bits.",
+      expects = "An integer id comes back unchanged, even if it is 0 or needs more than 32 bits.",
       mend = "Keep the id as the JSON value that it came as, and do not take 0 for none.")
   static void jsonrpcIntegerId(Probe probe) {
     expectEcho(probe, 0);
@@ -98,7 +98,7 @@ final class RpcChecks {
   @Rule(
       id = "jsonrpc.concurrent",
       section = "basic#responses",
-      expects = "Requests that are in flight together are each answered under their own id.",
+      expects = "Each of several concurrent requests gets a response with its own id.",
       mend = "Read every message in a chunk, and keep each id with its request.")
   static void jsonrpcConcurrent(Probe probe) {
     Conversation conversation = probe.shared();

@@ -22,7 +22,7 @@ final class SessionChecks {
       revisions = Span.HANDSHAKE,
       over = TransportKind.HTTP,
       section = "basic/transports#sending-messages-to-the-server",
-      expects = "A notification that it accepts gets status 202 and no body.",
+      expects = "A notification that the server accepts gets status 202 and no body.",
       mend = "Answer notifications and responses with 202 Accepted.")
   static void httpNotificationAccepted(Probe probe) {
     Conversation conversation = NegotiationChecks.another(probe);
@@ -83,7 +83,7 @@ final class SessionChecks {
       revisions = Span.HANDSHAKE,
       over = TransportKind.HTTP,
       section = "basic/transports#session-management",
-      expects = "Each session has an id of its own, too long to guess.",
+      expects = "Each session id is unique, and too long to guess.",
       mend = "Use a random UUID.")
   static void sessionIdUnique(Probe probe) {
     String first = withSession(probe).header(ID);
@@ -99,7 +99,7 @@ final class SessionChecks {
       revisions = Span.HANDSHAKE,
       over = TransportKind.HTTP,
       section = "basic/transports#session-management",
-      expects = "A server that needs a session answers a request without one with status 400.",
+      expects = "If the server requires a session, a request without a session id gets status 400.",
       mend = "Keep 404 for a session that has ended.")
   static void sessionRequired(Probe probe) {
     withSession(probe);

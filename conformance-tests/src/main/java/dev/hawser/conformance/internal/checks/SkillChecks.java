@@ -35,7 +35,7 @@ final class SkillChecks {
       revisions = Span.STATELESS,
       section = PAGE + "skill-entries",
       expects =
-          "Each skill has a URI that ends in its name, a description, and a manifest with its SKILL.md or else \"dynamic\".",
+          "Each skill has a description, and a URI that ends in /NAME/SKILL.md. Its manifest either lists its SKILL.md or is \"dynamic\".",
       mend =
           "Give uri, frontmatter and resources, with a digest and a size for each file; and declare resources.")
   static void skillsList(Probe probe) {

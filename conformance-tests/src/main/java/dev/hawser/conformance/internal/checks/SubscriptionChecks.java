@@ -40,7 +40,7 @@ final class SubscriptionChecks {
       level = Level.SHOULD,
       revisions = Span.HANDSHAKE,
       section = "server/resources#subscriptions",
-      expects = "A server that declares subscribe takes resources/subscribe.",
+      expects = "A server that declares subscribe accepts resources/subscribe.",
       mend = "Handle resources/subscribe, or do not declare subscribe.")
   static void subscriptionsSubscribe(Probe probe) {
     Reply reply = subscribe(probe, true);
@@ -56,7 +56,7 @@ final class SubscriptionChecks {
       level = Level.SHOULD,
       revisions = Span.HANDSHAKE,
       section = "schema#unsubscriberequest",
-      expects = "A server that takes resources/subscribe takes resources/unsubscribe.",
+      expects = "A server that accepts resources/subscribe also accepts resources/unsubscribe.",
       mend = "Handle resources/unsubscribe.")
   static void subscriptionsUnsubscribe(Probe probe) {
     Reply subscribed = subscribe(probe, false);
@@ -70,7 +70,8 @@ final class SubscriptionChecks {
       id = "subscriptions.acknowledged",
       revisions = Span.STATELESS,
       section = "basic/patterns/subscriptions#acknowledgment",
-      expects = "The first message of a subscriptions/listen is its acknowledgement.",
+      expects =
+          "The first message that the server sends for a subscriptions/listen request is the acknowledgement.",
       mend =
           "Send notifications/subscriptions/acknowledged at once, before anything else on that stream.")
   static void subscriptionsAcknowledged(Probe probe) {
@@ -107,7 +108,8 @@ final class SubscriptionChecks {
       id = "subscriptions.filter",
       revisions = Span.STATELESS,
       section = "basic/patterns/subscriptions#notification-filter",
-      expects = "It acknowledges and sends only the kinds of notification that were asked for.",
+      expects =
+          "The server acknowledges and sends only the kinds of notification that were asked for.",
       mend = "Acknowledge the part of the filter that the server honours, and send nothing else.")
   static void subscriptionsFilter(Probe probe) {
     Heard heard = listen(probe, false);

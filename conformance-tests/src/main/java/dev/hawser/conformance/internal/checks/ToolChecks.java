@@ -36,7 +36,7 @@ final class ToolChecks {
   @Rule(
       id = "tools.shape",
       section = "server/tools#tool",
-      expects = "Each tool has a name, and its optional members have their types.",
+      expects = "Each tool has a name, and its optional members have the correct types.",
       mend = "Leave out a member that has no value, rather than send null.")
   static void toolsShape(Probe probe) {
     for (Shape tool : tools(probe)) {
@@ -81,7 +81,7 @@ final class ToolChecks {
       id = "tools.valid-schemas",
       section = "basic#schema-validation",
       expects =
-          "Each schema is valid in the dialect that it names, or else in 2020-12; before 2025-11-25, draft-07 or draft-04 will do.",
+          "Each schema is valid in the JSON Schema dialect that it names, or in 2020-12 if it names none. Before 2025-11-25, draft-07 and draft-04 are also accepted.",
       mend = "Mend the keyword that is named, or name the schema's dialect in $schema.")
   static void toolsValidSchemas(Probe probe) {
     Schemas schemas = new Schemas(probe.revision());
@@ -106,7 +106,7 @@ final class ToolChecks {
       id = "tools.references",
       level = Level.ADVICE,
       section = "basic#ref-resolution",
-      expects = "Each $ref in an input schema leads to something within that schema.",
+      expects = "Each $ref in an input schema resolves within that schema.",
       mend = "Put the definition under $defs: clients fetch no other document.")
   static void toolsReferences(Probe probe) {
     for (Shape tool :
@@ -203,7 +203,7 @@ final class ToolChecks {
       revisions = Span.STATELESS,
       section = "server/tools#x-mcp-header",
       expects =
-          "Each x-mcp-header is a header name of its own, on a string, integer or boolean that is reached through properties alone.",
+          "Each x-mcp-header is a valid, unique header name. It annotates a string, integer or boolean whose path in the schema goes only through properties.",
       mend = "Mend the annotation: HTTP clients drop the tool otherwise.")
   static void toolsHeaderAnnotations(Probe probe) {
     for (Shape tool :

@@ -55,7 +55,8 @@ final class TrafficChecks {
       id = "messages.json-rpc",
       over = {TransportKind.HTTP, TransportKind.SSE, TransportKind.WEBSOCKET},
       section = "basic#messages",
-      expects = "Everything that stands for a message is one.",
+      expects =
+          "The server sends only JSON-RPC messages in its responses, SSE message events and WebSocket messages.",
       mend = "Send nothing but JSON-RPC in a response, a message event or a WebSocket message.")
   static void messagesJsonRpc(Probe probe) {
     Samples.traffic(probe)
@@ -88,7 +89,7 @@ final class TrafficChecks {
   @Rule(
       id = "messages.result-or-error",
       section = "basic#responses",
-      expects = "A response has a result that is an object, or an error, and never both.",
+      expects = "A response has either a result object or an error, never both.",
       mend = "Leave the other member out, rather than send null.")
   static void messagesResultOrError(Probe probe) {
     for (Frame frame : replies(probe)) {
@@ -121,7 +122,8 @@ final class TrafficChecks {
       id = "messages.error-codes",
       revisions = Span.STATELESS,
       section = "basic#error-codes",
-      expects = "No error has a code that is retired, or reserved and not defined.",
+      expects =
+          "No error uses a retired code, or a reserved code that the specification does not define.",
       mend = "Use -32602 in place of -32002, and pick codes of your own outside -32768 to -32000.")
   static void messagesErrorCodes(Probe probe) {
     for (Frame frame : errors(probe)) {
@@ -138,7 +140,7 @@ final class TrafficChecks {
       revisions = Span.STATELESS,
       section = "basic#resulttype",
       expects =
-          "Every result has a resultType of complete or input_required, or one of an extension that the client declared.",
+          "Every result has a resultType: complete, input_required, or a type from an extension that the client declared.",
       mend = "Add \"resultType\":\"complete\" to every result.")
   static void messagesResultType(Probe probe) {
     for (Frame frame : replies(probe)) {
@@ -158,7 +160,7 @@ final class TrafficChecks {
   @Rule(
       id = "messages.one-response",
       section = "basic#responses",
-      expects = "Each response answers a request, and no request has two.",
+      expects = "Each response matches a request, and no request gets two responses.",
       mend = "Reply once, with the request's id.")
   static void messagesOneResponse(Probe probe) {
     Set<Sent> answered = new HashSet<>();
@@ -198,7 +200,7 @@ final class TrafficChecks {
       id = "messages.no-requests",
       revisions = Span.STATELESS,
       section = "basic/patterns/mrtr",
-      expects = "It sends no request of its own.",
+      expects = "The server sends no request of its own.",
       mend = "Ask for input with a result of the type input_required.")
   static void messagesNoRequests(Probe probe) {
     messages(probe)
@@ -213,7 +215,8 @@ final class TrafficChecks {
       id = "messages.client-capabilities",
       revisions = Span.HANDSHAKE_SINCE_JUNE_2025,
       section = "basic/lifecycle#operation",
-      expects = "It asks for no sampling, elicitation or roots that the client did not declare.",
+      expects =
+          "The server asks for no sampling, elicitation or roots that the client did not declare.",
       mend = "Look at the client's capabilities first.")
   static void messagesClientCapabilities(Probe probe) {
     messages(probe)
@@ -271,7 +274,7 @@ final class TrafficChecks {
       id = "logging.unrequested",
       revisions = Span.STATELESS,
       section = "server/utilities/logging#per-request-log-level",
-      expects = "It sends no log message for a request that set no level.",
+      expects = "The server sends no log message for a request that set no level.",
       mend = "Log only for a request with io.modelcontextprotocol/logLevel in its _meta.")
   static void loggingUnrequested(Probe probe) {
     messages(probe)
