@@ -1,6 +1,8 @@
 package dev.hawser.testkit;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.hawser.server.internal.Bounds;
 import dev.hawser.server.internal.Envelope;
@@ -9,6 +11,7 @@ import dev.hawser.server.internal.HttpFronts;
 import dev.hawser.server.internal.MessageHandler;
 import dev.hawser.server.internal.Revisions;
 import dev.hawser.server.internal.Site;
+import java.net.BindException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Arrays;
@@ -17,7 +20,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -200,8 +205,27 @@ public final class TestServer implements AutoCloseable {
   /** Comes up again at the same addresses, stopping first if need be. */
   public void restart() {
     stop();
-    fronts.listen("127.0.0.1", port);
+    listenAgain();
     relay.setDown(false);
+  }
+
+  /**
+   * The JDK frees a closed channel's port only at its selector's next turn, which may be after the
+   * close has been reported.
+   */
+  private void listenAgain() {
+    long deadline = System.nanoTime() + SECONDS.toNanos(2);
+    while (true) {
+      try {
+        fronts.listen("127.0.0.1", port);
+        return;
+      } catch (CompletionException e) {
+        if (!(e.getCause() instanceof BindException) || System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+        LockSupport.parkNanos(MILLISECONDS.toNanos(1));
+      }
+    }
   }
 
   /**
